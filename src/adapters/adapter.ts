@@ -1,0 +1,66 @@
+import type { Env } from "../os/paths.ts";
+import type { Fact, Level } from "./events.ts";
+import type { HookInstaller } from "./installer.ts";
+
+export const MODES = ["plan", "ask", "auto", "yolo"] as const;
+export type Mode = (typeof MODES)[number];
+
+/** One hook payload, understood. */
+export interface Report {
+  session: string;
+  transcript?: string | undefined;
+  facts: Fact[];
+}
+
+export interface StatusReading {
+  /** Undefined for a status that we do not know. */
+  level: Level | undefined;
+  reason?: string | undefined;
+  at: number;
+}
+
+export interface TitleReading {
+  level: Level | undefined;
+  /** As much of the session's id as the title shows. */
+  session: string | undefined;
+}
+
+/** All that differs between agents. Nothing outside this folder branches on an agent's name. */
+export interface Adapter {
+  kind: string;
+  name: string;
+  /** One of the terminal's 256 colours. */
+  color: number;
+  /** The program on `PATH`, and any words that must follow it. */
+  command: readonly [string, ...string[]];
+  /** How to get the program. Absent for an agent that ships with RimZ. */
+  installHint?: string;
+  /** Whether these words after the program's name open a session, unlike `login` or `--version`. */
+  opensSession(args: readonly string[]): boolean;
+  /** Whether a descendant serves other sessions too, and so must outlive this one. */
+  isSharedProcess?(argv: readonly string[]): boolean;
+
+  launch: {
+    modes: Partial<Record<Mode, readonly string[]>>;
+    model(model: string): string[];
+    effort(effort: string): string[];
+    /** The user's own `args`, with flags that make this one launch report whatever they have installed. */
+    reporting(place: { cwd: string; env: Env; args: readonly string[] }): string[];
+  };
+
+  hooks?: HookInstaller;
+  /** Throws on a payload of the wrong shape; gives undefined for an event that it does not know. */
+  readReport(payload: unknown): Report | undefined;
+
+  statusFile?: {
+    directory(env: Env): string;
+    name(pid: number): string;
+    read(content: unknown): StatusReading | undefined;
+  };
+  readTitle?(title: string): TitleReading;
+  transcript?: {
+    /** Only rows that hold one of these are parsed. */
+    markers: readonly string[];
+    read(row: unknown): { at: number; facts: Fact[] } | undefined;
+  };
+}

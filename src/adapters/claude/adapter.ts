@@ -1,0 +1,21 @@
+import type { Adapter } from "../adapter.ts";
+import { launch } from "./launch.ts";
+import { readReport } from "./reports.ts";
+import { statusFile } from "./status-file.ts";
+import { transcript } from "./transcript.ts";
+
+const OTHER_COMMANDS =
+  /^(agents|auth|config|doctor|install|mcp|plugins?|remote-control|setup-token|update|upgrade|-v|--version|-h|--help)$/;
+
+export const claude: Adapter = {
+  kind: "claude",
+  name: "Claude Code",
+  color: 173,
+  command: ["claude"],
+  installHint: "npm install -g @anthropic-ai/claude-code",
+  opensSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
+  launch,
+  readReport,
+  statusFile,
+  transcript,
+};

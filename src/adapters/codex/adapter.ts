@@ -1,0 +1,22 @@
+import type { Adapter } from "../adapter.ts";
+import { launch } from "./launch.ts";
+import { readReport } from "./reports.ts";
+import { rollout } from "./rollout.ts";
+import { readTitle } from "./title.ts";
+
+const OTHER_COMMANDS =
+  /^(agents|app-server|apply|cloud|completion|debug|e|exec|features|help|log(in|out)|mcp(-server)?|queue|remote-control|review|sandbox|update|-V|--version|-h|--help)$/;
+
+export const codex: Adapter = {
+  kind: "codex",
+  name: "Codex",
+  color: 68,
+  command: ["codex"],
+  installHint: "npm install -g @openai/codex",
+  opensSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
+  isSharedProcess: (argv) => argv[1] === "app-server",
+  launch,
+  readReport,
+  readTitle,
+  transcript: rollout,
+};

@@ -1,0 +1,41 @@
+import type { Adapter } from "../adapter.ts";
+import { hookCommand } from "../hook-command.ts";
+import { HOOK_EVENTS, TITLE_ITEMS } from "./reporting.ts";
+
+export const launch: Adapter["launch"] = {
+  modes: {
+    // Codex has no flag for its plan mode.
+    plan: [],
+    ask: ["--ask-for-approval", "on-request"],
+    auto: ["--approve-for-me"],
+    yolo: ["--dangerously-bypass-approvals-and-sandbox"],
+  },
+  model: (model) => ["--model", model],
+  effort: (effort) => ["-c", `model_reasoning_effort=${JSON.stringify(effort)}`],
+  reporting({ args }) {
+    const command = hookCommand({ kind: "codex", route: "pane" });
+    const trust = HOOK_EVENTS.map((event) => {
+      const key = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+      return `"/<session-flags>/config.toml:${key}:0:0"={trusted_hash="${trustHash(key, command)}"}`;
+    });
+    const settings = [
+      ...HOOK_EVENTS.map((event) => `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)}}]}]`),
+      // This trusts the hooks of these very flags, for this launch, and no others.
+      `hooks.state={${trust.join(",")}}`,
+      `tui.terminal_title=${JSON.stringify([...TITLE_ITEMS, "project-name"])}`,
+    ];
+    // In its shared daemon the session would run with another pane's environment, and outlive its own pane.
+    return [
+      ...(args.includes("--no-daemon") ? [] : ["--no-daemon"]),
+      ...settings.flatMap((setting) => ["-c", setting]),
+      ...args,
+    ];
+  },
+};
+
+/** Codex hashes a hook as compact JSON with sorted keys and its defaults filled in. */
+function trustHash(event: string, command: string): string {
+  const timeout = event === "interrupt" ? 1 : 600;
+  const hook = JSON.stringify({ event_name: event, hooks: [{ async: false, command, timeout, type: "command" }] });
+  return `sha256:${Bun.SHA256.hash(hook, "hex")}`;
+}

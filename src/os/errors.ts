@@ -1,0 +1,26 @@
+const EXIT = { failed: 1, usage: 2 } as const;
+
+export type FailureKind = keyof typeof EXIT;
+
+/** A failure that the user can mend. Anything else that is thrown is reported as our bug. */
+export class UserError extends Error {
+  readonly kind: FailureKind;
+  readonly exitCode: number;
+  readonly fix: string;
+
+  constructor(kind: FailureKind, message: string, options: { fix: string; cause?: unknown }) {
+    super(message, options);
+    this.kind = kind;
+    this.exitCode = EXIT[kind];
+    this.fix = options.fix;
+  }
+}
+
+/** The `ENOENT`-style code of a failed system call. */
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,22 @@
+/** `950`, `9.5k`, `200k`, `1M`. */
+export function formatCount(count: number): string {
+  const scaled = (value: number): number => (value < 10 ? Math.round(value * 10) / 10 : Math.round(value));
+  if (count >= 999_500) return `${scaled(count / 1e6)}M`;
+  return count >= 1000 ? `${scaled(count / 1000)}k` : String(count);
+}
+
+/** `45s`, `12m`, `3h`, `2d`. */
+export function formatAge(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+export function formatDollars(dollars: number): string {
+  return `$${dollars.toFixed(2)}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
