@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Env, rimzHome, userHome } from "../os/paths.ts";
+
+export const FILE_NAMES = ["config", "theme", "loop", "remote", "agents"] as const;
+export type FileName = (typeof FILE_NAMES)[number];
+
+/** Where settings files are looked for, the winning place first. Neither has to exist. */
+export function configDirectories(env: Env): string[] {
+  // An explicit home is a whole installation of its own, and takes nothing from the user's.
+  return env.RIMZ_HOME ? [rimzHome(env)] : [rimzHome(env), join(userHome(env), ".config/rimz")];
+}
+
+/** The copies of a file that exist: the first is in force, and hides any other. */
+export function presentCopies(name: FileName, env: Env): string[] {
+  return configDirectories(env)
+    .map((directory) => join(directory, `${name}.toml`))
+    .filter((path) => existsSync(path));
+}
+
+/** The path in force, present or not. */
+export function configFile(name: FileName, env: Env): string {
+  return presentCopies(name, env)[0] ?? join(rimzHome(env), `${name}.toml`);
+}

@@ -1,0 +1,93 @@
+import { chord, type Kind, oneOf, wholeNumber } from "./kinds.ts";
+
+/** Validation, the type of `Config`, the templates and the reference page all come from this declaration. */
+export interface Key<Value = unknown, Default = Value | undefined> {
+  kind: Kind<Value>;
+  default: Default;
+  /** The value that templates and fixes show: the default, where there is one. */
+  example: Value;
+  help: string;
+}
+
+function key<Value>(kind: Kind<Value>, value: NoInfer<Value>, help: string): Key<Value, Value> {
+  return { kind, default: value, example: value, help };
+}
+
+function unsetKey<Value>(kind: Kind<Value>, example: NoInfer<Value>, help: string): Key<Value> {
+  return { kind, default: undefined, example, help };
+}
+
+export const KEYS = {
+  "mux.default": unsetKey(
+    oneOf("tmux", "zellij"),
+    "tmux",
+    "The multiplexer to use when no flag names one and you are not inside one. Unset, it is whichever is installed.",
+  ),
+  "sidebar.focus_key": key(
+    chord,
+    "Alt+p",
+    "Enters or leaves the sidebar from any pane. A chord is Ctrl, Alt or both with a letter or digit, or F1 to F12.",
+  ),
+  "agents.placement": key(
+    oneOf("auto", "pane", "tab"),
+    "auto",
+    "Where a single new agent opens: in the calling pane (auto), in a split (pane) or in a new tab (tab).",
+  ),
+  "agents.max-chain-length": key(
+    wholeNumber(0),
+    3,
+    "How many launches in a row may each be made by the agent that the one before started.",
+  ),
+  "agents.attention.stalled_after_secs": key(
+    wholeNumber(1),
+    1800,
+    "Seconds of silence after which a working agent is marked as needing you.",
+  ),
+  "agents.attention.inactive_after_secs": key(
+    wholeNumber(1),
+    3600,
+    "Seconds without activity after which a resting agent sorts below the active ones.",
+  ),
+  "agents.attention.archive_after_secs": key(
+    wholeNumber(1),
+    86_400,
+    "Seconds without activity after which a resting agent sorts last.",
+  ),
+  "agents.attention.tool_repeat_warn_after": key(
+    wholeNumber(2),
+    3,
+    "Identical tool calls in a row after which the card shows their count.",
+  ),
+  "agents.attention.tool_repeat_attention_after": key(
+    wholeNumber(2),
+    20,
+    "Identical tool calls in a row after which the agent is marked as needing you.",
+  ),
+  "theme.display.refresh_ms": key(wholeNumber(16, 1000), 100, "Milliseconds between two frames of the spinner."),
+  "theme.display.width_percent": unsetKey(
+    wholeNumber(1, 100),
+    25,
+    "The sidebar's share of the window's width. Unset, it is 25, or 30 in a window of over 240 columns.",
+  ),
+  "theme.display.max_cols": key(wholeNumber(24), 72, "The most columns that the sidebar is given."),
+  "theme.display.max_percent": key(
+    wholeNumber(1, 100),
+    50,
+    "The largest share of the window's width that the sidebar is given.",
+  ),
+};
+
+export type KeyName = keyof typeof KEYS;
+export type Config = { readonly [Name in KeyName]: (typeof KEYS)[Name]["default"] };
+
+export const KEY_NAMES = Object.keys(KEYS) as KeyName[];
+export const DEFAULT_CONFIG = Object.fromEntries(KEY_NAMES.map((name) => [name, KEYS[name].default])) as Config;
+
+export function isKeyName(name: string): name is KeyName {
+  return Object.hasOwn(KEYS, name);
+}
+
+/** The keys in a table and in the tables below it. The empty name is the whole configuration. */
+export function keysUnder(table: string): KeyName[] {
+  return KEY_NAMES.filter((name) => table === "" || name.startsWith(`${table}.`));
+}
