@@ -1,0 +1,29 @@
+import { describe, expect, test } from "bun:test";
+import { AgentPane } from "../rig/agent-pane.ts";
+import { missing } from "../rig/programs.ts";
+import { realAgents } from "../rig/real-agents.ts";
+import { Sandbox } from "../rig/sandbox.ts";
+
+describe.skipIf(missing("tmux"))("the scripted model", () => {
+  test.each([
+    ["claude", {}, "1"],
+    ["claude", { subscription: true }, "1"],
+    ["codex", {}, "y"],
+    ["codex", { daemon: true }, "y"],
+  ])("takes %s %j through a stream, an approval and a usage limit", async (kind, options, approve) => {
+    await using sandbox = new Sandbox();
+    await using model = realAgents(sandbox, options);
+    const pane = await AgentPane.open(sandbox, kind);
+
+    const prompts = ["[[slow 1]] [[risky echo made >file]] hello", "[[limit]]"] as const;
+    await pane.submit(prompts[0]);
+    await pane.shows(/1\. Yes/);
+    await pane.press(approve);
+    await pane.shows(/echo #\d+: .* hello/);
+    expect(sandbox.read("project/file")).toBe("made\n");
+
+    await pane.submit(prompts[1]);
+    await pane.shows(/hit your .*limit|mock rate_limit_error/);
+    expect(model.prompts).toMatchObject(prompts.map((text) => ({ api: kind, text })));
+  });
+});
