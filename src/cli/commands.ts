@@ -4,6 +4,7 @@ export const commands: Group = {
   summary: "A control room for your coding agents",
   details: "With no command, `rimz` opens the room of the current directory.",
   verbs: {
+    config: () => import("./config/index.ts"),
     ping: () => import("./ping.ts"),
   },
 };

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type Env, rimzHome, userHome } from "../os/paths.ts";
 
@@ -15,10 +15,19 @@ export function configDirectories(env: Env): string[] {
 export function presentCopies(name: FileName, env: Env): string[] {
   return configDirectories(env)
     .map((directory) => join(directory, `${name}.toml`))
-    .filter((path) => existsSync(path));
+    .filter(isPresent);
 }
 
 /** The path in force, present or not. */
 export function configFile(name: FileName, env: Env): string {
   return presentCopies(name, env)[0] ?? join(rimzHome(env), `${name}.toml`);
+}
+
+/** A broken link counts, so that it is reported rather than passed over or replaced. */
+export function isPresent(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return false;
+  }
 }

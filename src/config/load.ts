@@ -1,8 +1,9 @@
 import { realpathSync } from "node:fs";
 import { errorMessage, UserError } from "../os/errors.ts";
+import { ifPresent } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
 import { checkText } from "./check.ts";
-import { configFile, FILE_NAMES, type FileName, presentCopies } from "./files.ts";
+import { configDirectories, configFile, FILE_NAMES, type FileName, presentCopies } from "./files.ts";
 import { type Config, DEFAULT_CONFIG } from "./keys.ts";
 import { KEY_FILES } from "./places.ts";
 import type { ConfigProblem } from "./problem.ts";
@@ -12,33 +13,37 @@ export { type ConfigProblem, describeProblem } from "./problem.ts";
 
 /** The settings in force. It never throws: whatever cannot be used is a problem, and has its default. */
 export function loadConfig(env: Env): { config: Config; problems: ConfigProblem[] } {
-  let config = DEFAULT_CONFIG;
+  const config = { ...DEFAULT_CONFIG };
   const problems: ConfigProblem[] = [];
-  for (const name of FILE_NAMES) {
-    let file = `${name}.toml`;
+  const attempt = (file: string, work: () => void): void => {
     try {
-      file = configFile(name, env);
-      problems.push(...hiddenCopies(name, env));
-      const keyFile = KEY_FILES.find((candidate) => candidate === name);
-      if (!keyFile) continue;
-      const checked = checkText(keyFile, file, withoutMark(readSettings(file) ?? ""));
-      config = { ...config, ...checked.values };
-      problems.push(...checked.problems);
+      work();
     } catch (error) {
-      const message = errorMessage(error);
-      const fix = error instanceof UserError ? error.fix : "move the file away and run `rimz config init`";
-      problems.push({ severity: "error", file, line: undefined, message, fix });
-      // Without a home to look in, every other file fails in the same way.
-      if (file === `${name}.toml`) break;
+      const fix = error instanceof UserError ? error.fix : "move the file away, and run `rimz config init`";
+      problems.push({ severity: "error", file, line: undefined, message: errorMessage(error), fix });
     }
+  };
+
+  attempt("config.toml", () => configDirectories(env));
+  if (problems.length > 0) return { config, problems };
+
+  for (const name of FILE_NAMES) attempt(configFile(name, env), () => problems.push(...hiddenCopies(name, env)));
+  for (const name of KEY_FILES) {
+    const file = configFile(name, env);
+    attempt(file, () => {
+      const checked = checkText(name, file, withoutMark(readSettings(file) ?? ""));
+      Object.assign(config, checked.values);
+      problems.push(...checked.problems);
+    });
   }
   return { config, problems };
 }
 
 function hiddenCopies(name: FileName, env: Env): ConfigProblem[] {
   const [used = "", ...others] = presentCopies(name, env);
+  const target = (path: string): string => ifPresent(() => realpathSync(path)) ?? path;
   return others
-    .filter((file) => realpathSync(file) !== realpathSync(used))
+    .filter((file) => target(file) !== target(used))
     .map((file) => ({
       severity: "warning",
       file,

@@ -14,6 +14,7 @@ export function nearestKey(name: string): KeyName | undefined {
 }
 
 function edits(from: string, to: string): number {
+  if (Math.abs(from.length - to.length) > MOST_EDITS) return Infinity;
   const changes = diffChars(from, to, { maxEditLength: MOST_EDITS });
   return changes?.reduce((sum, change) => sum + (change.added || change.removed ? change.count : 0), 0) ?? Infinity;
 }

@@ -46,7 +46,7 @@ export function lineOf(entries: readonly Entry[], path: readonly string[]): numb
   return entry?.line;
 }
 
-export function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
+function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
   return prefix.every((part, index) => path[index] === part);
 }
 

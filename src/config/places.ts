@@ -1,4 +1,5 @@
-import { KEY_NAMES, type KeyName } from "./keys.ts";
+import { KEY_NAMES, KEYS, type KeyName } from "./keys.ts";
+import { tomlValue } from "./values.ts";
 
 /** The files that keys are routed to, and the leading part of a key's name that each leaves unwritten. */
 const IMPLIED = { config: [], theme: [], loop: ["loop"] } satisfies Record<string, string[]>;
@@ -20,4 +21,14 @@ export function nameAt(file: KeyFile, path: readonly string[]): string {
 
 export function keysIn(file: KeyFile): KeyName[] {
   return KEY_NAMES.filter((name) => placeOf(name).file === file);
+}
+
+/** The header that a key is written under, without its brackets. Empty for a key at the top of its file. */
+export function tableOf(name: KeyName): string {
+  return placeOf(name).path.slice(0, -1).join(".");
+}
+
+/** The line that sets a key to its example, under its table's header. */
+export function exampleLine(name: KeyName): string {
+  return `${placeOf(name).path.at(-1)} = ${tomlValue(KEYS[name].example)}`;
 }

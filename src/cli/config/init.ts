@@ -1,0 +1,20 @@
+import { writeTemplates } from "../../config/init.ts";
+import { TEMPLATE_FILES, template } from "../../config/template.ts";
+import { tilde } from "../../os/paths.ts";
+import { defineCommand, toggle } from "../command.ts";
+
+export const command = defineCommand({
+  summary: "Write settings files that explain every key and set none",
+  details: "If one of the files exists, nothing is written without `--force`.",
+  flags: {
+    force: toggle("Replace files that exist, saving each with .bak added to its name"),
+    print: toggle("Print the templates and write nothing"),
+  },
+  examples: ["rimz config init", "rimz config init --print | less"],
+  run({ force, print }, { env, out }) {
+    if (print) return out.print(TEMPLATE_FILES.map(template).join("\n").trimEnd());
+    for (const { file, backup } of writeTemplates(env, { force })) {
+      out.print(`wrote ${tilde(file, env)}${backup ? `  (the old one is ${tilde(backup, env)})` : ""}`);
+    }
+  },
+});
