@@ -5,6 +5,7 @@ export const commands: Group = {
   details: "With no command, `rimz` opens the room of the current directory.",
   verbs: {
     config: () => import("./config/index.ts"),
+    hooks: () => import("./hooks/index.ts"),
     ping: () => import("./ping.ts"),
   },
 };

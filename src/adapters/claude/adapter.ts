@@ -1,6 +1,7 @@
 import type { Adapter } from "../adapter.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
+import { hooks } from "./settings.ts";
 import { statusFile } from "./status-file.ts";
 import { transcript } from "./transcript.ts";
 
@@ -15,6 +16,7 @@ export const claude: Adapter = {
   installHint: "npm install -g @anthropic-ai/claude-code",
   opensSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   launch,
+  hooks,
   readReport,
   statusFile,
   transcript,

@@ -2,6 +2,7 @@ import type { Adapter } from "../adapter.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { rollout } from "./rollout.ts";
+import { hooks } from "./settings.ts";
 import { readTitle } from "./title.ts";
 
 const OTHER_COMMANDS =
@@ -16,6 +17,7 @@ export const codex: Adapter = {
   opensSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   isSharedProcess: (argv) => argv[1] === "app-server",
   launch,
+  hooks,
   readReport,
   readTitle,
   transcript: rollout,
