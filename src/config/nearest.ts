@@ -8,9 +8,16 @@ const MOST_EDITS = 4;
 export function nearestKey(name: string): KeyName | undefined {
   const typed = name.replaceAll('"', "").toLowerCase();
   const lastPart = (text: string): string => text.slice(text.lastIndexOf(".") + 1);
-  const closest = (distance: (key: KeyName) => number, most: number): KeyName | undefined =>
-    KEY_NAMES.filter((key) => distance(key) <= most).sort((a, b) => distance(a) - distance(b))[0];
-  return closest((key) => edits(typed, key), MOST_EDITS) ?? closest((key) => edits(lastPart(typed), lastPart(key)), 2);
+  return nearest(typed, KEY_NAMES) ?? closest(KEY_NAMES, (key) => edits(lastPart(typed), lastPart(key)), 2);
+}
+
+/** The word that a misspelt one most likely means. */
+export function nearest<Word extends string>(typed: string, words: readonly Word[]): Word | undefined {
+  return closest(words, (word) => edits(typed, word), MOST_EDITS);
+}
+
+function closest<Word>(words: readonly Word[], distance: (word: Word) => number, most: number): Word | undefined {
+  return words.filter((word) => distance(word) <= most).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 function edits(from: string, to: string): number {

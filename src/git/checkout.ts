@@ -1,0 +1,48 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { readText } from "../os/files.ts";
+
+export interface Checkout {
+  root: string;
+  /** The main checkout of the same repository; `root` itself unless this is a linked worktree. */
+  mainRoot: string;
+  /** Null while the head is detached. */
+  branch: string | null;
+}
+
+/** A directory, then its parent, and so on up. */
+export function* ancestors(directory: string): Generator<string> {
+  for (let current = directory; ; current = dirname(current)) {
+    yield current;
+    if (current === dirname(current)) return;
+  }
+}
+
+/** Reads Git's own files, since every command asks this and a fork of `git` would be a tenth of its time. */
+export function findCheckout(directory: string): Checkout | undefined {
+  for (const root of ancestors(directory)) {
+    try {
+      const checkout = readCheckout(root);
+      if (checkout) return checkout;
+    } catch {
+      // A `.git` that cannot be read, or that points nowhere, makes no checkout.
+    }
+  }
+  return undefined;
+}
+
+function readCheckout(root: string): Checkout | undefined {
+  const dotGit = join(root, ".git");
+  const stats = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const gitDir = stats.isFile() ? resolve(root, (readText(dotGit) ?? "").replace(/^gitdir: /, "").trim()) : dotGit;
+  const head = readText(join(gitDir, "HEAD"));
+  if (head === undefined) return undefined;
+  // A repository in the reftable format keeps `.invalid` here, and its head elsewhere.
+  const branch = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head)?.[1] ?? null;
+  const common = stats.isFile() ? readText(join(gitDir, "commondir")) : undefined;
+  if (common === undefined) return { root, mainRoot: root, branch };
+  const commonDir = realpathSync(resolve(gitDir, common.trim()));
+  // A bare repository has no main checkout, so its own directory stands for one.
+  return { root, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : commonDir, branch };
+}

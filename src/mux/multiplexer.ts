@@ -1,0 +1,118 @@
+import type { Env } from "../os/paths.ts";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Pane extends Size {
+  id: string;
+  tab: string;
+  pid: number;
+  /** Tty paths are reused at once: open it straight from a listing, and never store it. */
+  tty: string;
+  title: string;
+  /** The foreground program's name. It changes when another one starts. */
+  command: string;
+  cwd: string;
+  active: boolean;
+  /** Its process has ended, and the user's settings keep it on the screen. */
+  dead: boolean;
+  sidebar: boolean;
+}
+
+export interface Tab {
+  id: string;
+  name: string;
+  /** False once the user or a launch has given it a name. */
+  automaticName: boolean;
+  /** Its name is one that we put in place of the multiplexer's automatic one. */
+  standIn: boolean;
+  width: number;
+  active: boolean;
+  zoomed: boolean;
+  panes: Pane[];
+}
+
+export interface Layout {
+  sessionName: string;
+  tabs: Tab[];
+  attached: boolean;
+  /** A client is attached and its terminal has the focus. */
+  watched: boolean;
+}
+
+/** Where a multiplexer's server is. Pane ids restart with each one, so `instance` is part of a pane's identity. */
+export interface ServerAddress {
+  mux: string;
+  program: string;
+  socket: string;
+  pid: number;
+  instance: string;
+}
+
+export interface PaneSpec {
+  cwd: string;
+  /** Undefined for the user's shell. */
+  argv: string[] | undefined;
+  variables?: Record<string, string>;
+}
+
+export interface NewSession {
+  name: string;
+  /** Marks the session as one room's, whatever it is renamed to. */
+  owner: string;
+  cwd: string;
+  size: Size | undefined;
+  variables: Record<string, string>;
+}
+
+/** The live link to one room's session. */
+export interface Session {
+  /** Undefined once the session is gone. */
+  look(): Promise<Layout | undefined>;
+  /** Sets again what a user's reloaded configuration may have wiped. `focusKey` is a chord such as `Alt+p`. */
+  assertSetup(focusKey: string | undefined): Promise<void>;
+  setVariables(variables: Record<string, string>): Promise<void>;
+  /** Opens a tab of columns of rows beside a sidebar, and gives the new panes in the same order. */
+  openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]>;
+  split(pane: Pane, spec: PaneSpec): Promise<string>;
+  dockSidebar(tab: string, argv: string[], width: number): Promise<void>;
+  setWidth(pane: string, width: number): Promise<void>;
+  /** `automatic` says that the name stands in for the multiplexer's own; undefined hands the naming back to it. */
+  nameTab(tab: Tab, name: { text: string; automatic: boolean } | undefined): Promise<void>;
+  focus(pane: string): Promise<void>;
+  /** If a tab's sidebar has the focus, gives it back to the pane that had it before. */
+  leaveSidebar(tab: Tab): Promise<void>;
+  closePane(pane: string): Promise<void>;
+  capture(pane: string, options: { ansi: boolean }): Promise<string>;
+  /** After the session has ended: undoes our changes to the server, if no other room needs them. */
+  release(): Promise<void>;
+  /** Ends the link and leaves the session as it is. */
+  disconnect(): void;
+}
+
+/** Nothing outside this folder knows which multiplexer it talks to. */
+export interface Multiplexer {
+  name: string;
+  /** The server and pane that a process runs in, if it runs in this multiplexer. */
+  locate(env: Env): { socket: string; pane: string | undefined } | undefined;
+  /** Throws, with the install command, if the program is missing or too old. */
+  check(env: Env): Promise<unknown>;
+  createSession(session: NewSession, env: Env): Promise<ServerAddress>;
+  /** The sessions of a server, by default the one that `env` would use. */
+  listSessions(env: Env, server?: ServerAddress): Promise<{ name: string; owner: string }[]>;
+  /** Enters a session: from inside the same server by switching to it. */
+  attachArgv(name: string, env: Env, server?: ServerAddress): string[];
+  /** `changed` means only "look again". */
+  connect(server: ServerAddress, owner: string, changed: () => void): Session;
+  /** The variables that describe a pane, which a launch takes from its own pane and not from its caller. */
+  paneVariables: readonly string[];
+  /** Variables that give a process a server of its own, with its socket in this directory. */
+  privateServer(directory: string): Record<string, string>;
+  /** Shell commands for such a server. The first prints how many people are attached to each room, or fails without one. */
+  privateServerCommands: { countClients: string; kill: string };
+}
+
+/** The word in a sidebar pane's command line that marks it as one from the moment it exists. */
+export const SIDEBAR_MARK = "rimz-sidebar";

@@ -1,0 +1,85 @@
+import type { Subprocess } from "bun";
+import { LineSplitter } from "../../os/lines.ts";
+import { commandLine } from "./syntax.ts";
+
+/** tmux refused a command, most often because its pane or window has just closed. */
+export class TmuxError extends Error {}
+
+interface Block {
+  /** Repeated on the closing line. Output that merely looks like one does not have it. */
+  guard: string;
+  ours: boolean;
+  lines: string[];
+}
+
+/** A control-mode client: commands without a fork each, and tmux's notifications. */
+export class ControlClient {
+  private readonly process: Subprocess<"pipe", "pipe", "ignore">;
+  private readonly waiting: PromiseWithResolvers<string[]>[] = [];
+  private block: Block | undefined;
+  private ended = false;
+
+  constructor(
+    argv: string[],
+    private readonly notify: (line: string) => void,
+  ) {
+    this.process = Bun.spawn(argv, { env: {}, cwd: "/", stdin: "pipe", stderr: "ignore" });
+    this.read();
+  }
+
+  get isOpen(): boolean {
+    return !this.ended;
+  }
+
+  /** One command. It must not run further ones, as `if-shell` does: each would be answered too. */
+  send(...words: string[]): Promise<string[]> {
+    if (this.ended) return Promise.reject(new TmuxError("the link to tmux is closed"));
+    const reply = Promise.withResolvers<string[]>();
+    this.waiting.push(reply);
+    this.write(`${commandLine(words)}\n`);
+    return reply.promise;
+  }
+
+  close(): void {
+    this.process.kill();
+  }
+
+  private async write(line: string): Promise<void> {
+    try {
+      await Promise.all([this.process.stdin.write(line), this.process.stdin.flush()]);
+    } catch {
+      // The client has exited, and the reader is about to say so.
+    }
+  }
+
+  private async read(): Promise<void> {
+    const splitter = new LineSplitter();
+    // The client hands its pipes to the server, which can hold them open after the client has gone.
+    this.process.exited.then(() => this.end());
+    for await (const chunk of this.process.stdout) {
+      for (const line of splitter.push(chunk)) this.receive(line);
+    }
+  }
+
+  private end(): void {
+    this.ended = true;
+    for (const reply of this.waiting.splice(0)) reply.reject(new TmuxError("the link to tmux closed"));
+    this.notify("%exit");
+  }
+
+  private receive(line: string): void {
+    const block = this.block;
+    if (!block) {
+      // The last field is 1 for a command that this client sent, and 0 for one that a hook ran.
+      if (line.startsWith("%begin ")) this.block = { guard: line.slice(7), ours: line.endsWith(" 1"), lines: [] };
+      else this.notify(line);
+    } else if (line === `%end ${block.guard}` || line === `%error ${block.guard}`) {
+      this.block = undefined;
+      const reply = block.ours ? this.waiting.shift() : undefined;
+      if (line.startsWith("%end")) reply?.resolve(block.lines);
+      else reply?.reject(new TmuxError(`tmux: ${block.lines.join(" ")}`));
+    } else {
+      block.lines.push(line);
+    }
+  }
+}

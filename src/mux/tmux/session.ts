@@ -1,0 +1,201 @@
+import type { Layout, Pane, PaneSpec, ServerAddress, Session, Tab } from "../multiplexer.ts";
+import { TmuxError } from "./control.ts";
+import { findRoom, type Link, openLink } from "./link.ts";
+import { IS_SIDEBAR, PANE_FORMAT, parseLayout, STAND_IN_OPTION } from "./listing.ts";
+import { runCommands } from "./program.ts";
+import { assertServerSetup, releaseCommands } from "./server-setup.ts";
+import { literal, variableFlags } from "./syntax.ts";
+
+const PRINT_PANE = ["-P", "-F", "#{pane_id}"];
+const SERVER_NEWS = ["%sessions-changed", "%session-renamed", "%client-session-changed", "%client-detached", "%exit"];
+
+export class TmuxSession implements Session {
+  private link: Link | undefined;
+  /** Each tab's name as last seen or set, to tell the user's renames from the echo of ours. */
+  private names = new Map<string, string>();
+
+  constructor(
+    private readonly server: ServerAddress,
+    private readonly owner: string,
+    private readonly changed: () => void,
+  ) {}
+
+  async look(): Promise<Layout | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        // The user may close the helper or detach its client while the room lives on.
+        if (!this.link?.client.isOpen) this.link = await openLink(this.server, this.owner, (line) => this.hear(line));
+        return this.link && (await this.list(this.link));
+      } catch (error) {
+        if (!(error instanceof TmuxError) || attempt === 3) throw error;
+        this.disconnect();
+      }
+    }
+  }
+
+  assertSetup(focusKey: string | undefined): Promise<void> {
+    return assertServerSetup(this.linked.client, focusKey);
+  }
+
+  async setVariables(variables: Record<string, string>): Promise<void> {
+    const set = ([name, value]: [string, string]) =>
+      this.send("set-environment", "-t", this.linked.session, name, value);
+    await Promise.all(Object.entries(variables).map(set));
+  }
+
+  async openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]> {
+    const [[first] = []] = columns;
+    if (!first) return [];
+    const open = ["new-window", "-d", "-t", `${this.linked.session}:`, "-n", literal(name)];
+    const top = await this.spawn(open, first);
+    try {
+      await this.dockSidebar(top, sidebar.argv, sidebar.width);
+      return await this.tile(top, columns);
+    } catch (error) {
+      await this.send("kill-window", "-t", top).catch(() => {});
+      throw error;
+    }
+  }
+
+  private async tile(first: string, columns: PaneSpec[][]): Promise<string[]> {
+    const tops = [first];
+    // Each split leaves the last pane an equal share of what remains.
+    const share = (left: number): string => `${Math.round((100 * left) / (left + 1))}%`;
+    const divide = async (panes: string[], direction: string, specs: PaneSpec[]): Promise<void> => {
+      for (const [index, spec] of specs.entries()) {
+        const split = [
+          "split-window",
+          "-d",
+          direction,
+          "-l",
+          share(specs.length - index),
+          "-t",
+          panes.at(-1) as string,
+        ];
+        panes.push(await this.spawn(split, spec));
+      }
+    };
+    await divide(
+      tops,
+      "-h",
+      columns.slice(1).flatMap((column) => column.slice(0, 1)),
+    );
+    const panes: string[] = [];
+    for (const [index, top] of tops.entries()) {
+      panes.push(top);
+      await divide(panes, "-v", columns[index]?.slice(1) ?? []);
+    }
+    return panes;
+  }
+
+  split(pane: Pane, spec: PaneSpec): Promise<string> {
+    // A cell is about twice as tall as it is wide.
+    return this.spawn(["split-window", "-d", pane.width > 2.5 * pane.height ? "-h" : "-v", "-t", pane.id], spec);
+  }
+
+  async dockSidebar(target: string, argv: string[], width: number): Promise<void> {
+    const pane = await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { cwd: "/", argv });
+    // Keys that the user sends to all of a tab's panes are not meant for this one.
+    await this.send("set-option", "-p", "-t", pane, "synchronize-panes", "off");
+    const [format = ""] = await this.send("show-options", "-gwv", "automatic-rename-format");
+    // Otherwise the tab would be named after the sidebar's `cat` whenever that has the focus.
+    await this.send(
+      "set-option",
+      "-w",
+      "-t",
+      pane,
+      "automatic-rename-format",
+      `#{?${IS_SIDEBAR},#{window_name},${format}}`,
+    );
+  }
+
+  async setWidth(pane: string, width: number): Promise<void> {
+    await this.send("resize-pane", "-t", pane, "-x", String(width));
+  }
+
+  async nameTab(tab: Tab, name: { text: string; automatic: boolean } | undefined): Promise<void> {
+    if (!name) {
+      await this.send("set-option", "-wu", "-t", tab.id, "automatic-rename");
+      return;
+    }
+    this.names.set(tab.id, name.text);
+    await Promise.all([
+      this.send("rename-window", "-t", tab.id, "--", literal(name.text)),
+      name.automatic && this.send("set-option", "-wF", "-t", tab.id, STAND_IN_OPTION, "#{window_name}"),
+    ]);
+  }
+
+  async focus(pane: string): Promise<void> {
+    const target = `${this.linked.session}:.${pane}`;
+    await Promise.all([this.send("select-window", "-t", target), this.send("select-pane", "-t", pane)]);
+  }
+
+  async leaveSidebar(tab: Tab): Promise<void> {
+    // Asked afresh, since the click that brings us here may be newer than the listing.
+    const [inSidebar] = await this.send("display-message", "-p", "-t", tab.id, IS_SIDEBAR);
+    if (inSidebar !== "1") return;
+    await this.send("last-pane", "-t", tab.id).catch(() => this.send("select-pane", "-t", `${tab.id}.+`));
+  }
+
+  async closePane(pane: string): Promise<void> {
+    await this.send("kill-pane", "-t", pane);
+  }
+
+  async capture(pane: string, { ansi }: { ansi: boolean }): Promise<string> {
+    return (await this.send("capture-pane", ansi ? "-pe" : "-p", "-t", pane)).join("\n").trimEnd();
+  }
+
+  disconnect(): void {
+    this.link?.client.close();
+    this.link = undefined;
+  }
+
+  async release(): Promise<void> {
+    this.disconnect();
+    const { bell } = await findRoom(this.server, this.owner);
+    if (!bell) return;
+    const bindings = await runCommands(this.server, ["list-keys", "-T", "root"]);
+    await runCommands(this.server, ...releaseCommands(bell, bindings.stdout));
+  }
+
+  private async list({ client, session }: Link): Promise<Layout> {
+    const [panes, clients, [name = ""]] = await Promise.all([
+      client.send("list-panes", "-s", "-t", session, "-F", PANE_FORMAT),
+      client.send("list-clients", "-t", session, "-F", "#{client_flags}"),
+      client.send("display-message", "-p", "-t", session, "#{session_name}"),
+    ]);
+    const layout = parseLayout(name, panes, clients);
+    this.names = new Map(layout.tabs.map((tab) => [tab.id, tab.name]));
+    return layout;
+  }
+
+  private hear(line: string): void {
+    const [event = "", window = "", ...name] = line.split(" ");
+    const rung = (event === "%window-renamed" || event.endsWith("window-close")) && window === this.link?.bell;
+    const renamed =
+      event === "%unlinked-window-renamed" && this.names.has(window) && this.names.get(window) !== name.join(" ");
+    if (rung || renamed || SERVER_NEWS.includes(event)) this.changed();
+  }
+
+  private async spawn(command: string[], { cwd, argv = [], variables = {} }: PaneSpec): Promise<string> {
+    const [pane = ""] = await this.send(
+      ...command,
+      "-c",
+      literal(cwd),
+      ...variableFlags(variables),
+      ...PRINT_PANE,
+      "--",
+      ...argv,
+    );
+    return pane;
+  }
+
+  private async send(...words: string[]): Promise<string[]> {
+    return this.linked.client.send(...words);
+  }
+
+  private get linked(): Link {
+    if (!this.link) throw new TmuxError("the room's session is gone");
+    return this.link;
+  }
+}

@@ -1,0 +1,40 @@
+import { Channel, type Hello, type Request, type Response } from "./protocol.ts";
+
+export type Attempt =
+  | { outcome: "answered"; response: Response }
+  /** Nobody listens. */
+  | { outcome: "absent" }
+  /** The server went away before it answered: it died, or is making way for our newer build. */
+  | { outcome: "dropped" }
+  | { outcome: "silent" };
+
+/** One try at one call. A server that does not even greet within `patienceMs` is frozen. */
+export function attemptCall(socketPath: string, hello: Hello, request: Request, patienceMs: number): Promise<Attempt> {
+  const { promise, resolve } = Promise.withResolvers<Attempt>();
+  const silence = setTimeout(() => resolve({ outcome: "silent" }), patienceMs);
+  let channel: Channel;
+  let greeted = false;
+  Bun.connect({
+    unix: socketPath,
+    socket: {
+      open(socket) {
+        channel = new Channel(socket);
+        channel.send(hello);
+        channel.send(request);
+      },
+      data(socket, chunk) {
+        clearTimeout(silence);
+        for (const message of channel.receive(chunk)) {
+          if (greeted) {
+            resolve({ outcome: "answered", response: message as Response });
+            socket.end();
+          }
+          greeted = true;
+        }
+      },
+      drain: () => channel.flush(),
+      close: () => resolve({ outcome: "dropped" }),
+    },
+  }).catch(() => resolve({ outcome: "absent" }));
+  return promise.finally(() => clearTimeout(silence));
+}

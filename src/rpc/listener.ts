@@ -1,0 +1,77 @@
+import type { Socket } from "bun";
+import * as v from "valibot";
+import { errorMessage, UserError } from "../os/errors.ts";
+import { removeFile } from "../os/files.ts";
+import { log } from "../os/log.ts";
+import type { Methods } from "./method.ts";
+import { Channel, type Hello, type Request, type Response } from "./protocol.ts";
+
+export interface Service {
+  hello: Hello;
+  /** False turns the client away, to try again. */
+  admit(client: Hello): boolean;
+  answer(request: Request): Promise<Response>;
+}
+
+interface Peer {
+  channel: Channel;
+  admitted?: boolean;
+}
+
+export function listen(socketPath: string, service: Service): { stop(): void } {
+  removeFile(socketPath);
+  return Bun.listen<Peer>({
+    unix: socketPath,
+    socket: {
+      open(socket) {
+        socket.data = { channel: new Channel(socket) };
+      },
+      data(socket, chunk) {
+        for (const message of socket.data.channel.receive(chunk)) receive(socket, message, service);
+      },
+      drain: (socket) => socket.data.channel.flush(),
+      error(socket, error) {
+        log("dropped a client", error);
+        socket.terminate();
+      },
+    },
+  });
+}
+
+function receive(socket: Socket<Peer>, message: unknown, service: Service): void {
+  const peer = socket.data;
+  if (peer.admitted === undefined) {
+    peer.channel.send(service.hello);
+    peer.admitted = service.admit(message as Hello);
+    if (!peer.admitted) socket.end();
+  } else if (peer.admitted) {
+    service.answer(message as Request).then((response) => peer.channel.send(response));
+  }
+}
+
+export async function dispatch(methods: Methods, { id, method, params, caller }: Request): Promise<Response> {
+  try {
+    const declared = Object.hasOwn(methods, method) ? methods[method] : undefined;
+    const parsed = declared && v.safeParse(declared.params, params);
+    if (!declared || !parsed?.success) {
+      throw new UserError("failed", `the room's server does not understand this ${method} call`, {
+        fix: "it runs a newer build: use the `rimz` that the room's panes have",
+      });
+    }
+    return { result: (await declared.run(parsed.output, { id, caller })) ?? null };
+  } catch (error) {
+    return failureResponse(error);
+  }
+}
+
+export function failureResponse(error: unknown): Response {
+  if (error instanceof UserError) return { error: { kind: error.kind, message: error.message, fix: error.fix } };
+  log("a call failed", error);
+  return {
+    error: {
+      kind: "failed",
+      message: errorMessage(error),
+      fix: "server.log in the state_dir of `rimz paths` has more",
+    },
+  };
+}
