@@ -9,6 +9,8 @@ export type Mode = (typeof MODES)[number];
 export interface Report {
   session: string;
   transcript?: string | undefined;
+  /** Shows that this session is the current one, even if the agent had left it before. */
+  opens?: boolean;
   facts: Fact[];
 }
 
@@ -36,9 +38,14 @@ export interface Adapter {
   /** How to get the program. Absent for an agent that ships with RimZ. */
   installHint?: string;
   /** Whether these words after the program's name open a session, unlike `login` or `--version`. */
-  opensSession(args: readonly string[]): boolean;
+  isSession(args: readonly string[]): boolean;
   /** Whether a descendant serves other sessions too, and so must outlive this one. */
   isSharedProcess?(argv: readonly string[]): boolean;
+
+  /** Variables by which a session marks its own commands. A launch from one of those must not inherit them. */
+  sessionVariables?: RegExp;
+  /** What a user types to get a conversation back. */
+  resumeCommand?(session: string): string[];
 
   launch: {
     modes: Partial<Record<Mode, readonly string[]>>;
@@ -49,6 +56,8 @@ export interface Adapter {
   };
 
   hooks?: HookInstaller;
+  /** What to do when the hooks are installed and yet a turn reports nothing. */
+  silentHooksTip?: string;
   /** Throws on a payload of the wrong shape; gives undefined for an event that it does not know. */
   readReport(payload: unknown): Report | undefined;
 

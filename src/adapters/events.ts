@@ -1,5 +1,5 @@
 /** Where a fact came from. `agents show` prints it. */
-export type Source = "hook" | "status file" | "title" | "transcript" | "process" | "launch";
+export type Source = "hook" | "status file" | "title" | "transcript" | "process" | "launch" | "clock";
 
 export interface Ask {
   kind: "permission" | "question" | "plan";
@@ -33,12 +33,14 @@ export interface Details {
   costUsd?: number;
 }
 
-/** An agent's own standing word on what it is doing, which fills the gaps that its hooks leave. */
-export type Level = "busy" | "waiting" | "dialog" | "rest";
+/**
+ * An agent's own standing word on what it is doing, which fills the gaps that its hooks leave.
+ * `dialog` may be one that the user opened. `rest` covers the agent's children too; `ready` says nothing of them.
+ */
+export type Level = "busy" | "waiting" | "dialog" | "ready" | "rest";
 
 /** What adapters make of everything that agents report. `child` names a subagent of the agent's own. */
 export type Fact =
-  | { type: "session_started"; session: string }
   | { type: "turn_started"; prompt?: string }
   | { type: "tool_started"; tool: string; call: string; edits?: boolean; child?: string }
   | { type: "tool_ended"; call: string; child?: string }
@@ -52,7 +54,7 @@ export type Fact =
   | { type: "turn_interrupted" }
   | { type: "compaction_started" }
   | { type: "compaction_ended" }
-  | { type: "child_started"; child: string; role?: string; task?: string; model?: string }
+  | { type: "child_started"; child: string; role?: string; task?: string; model?: string; transcript?: string }
   | { type: "child_described"; child: string; task?: string; model?: string }
   /** The task of the next child to start. */
   | { type: "delegated"; task: string }

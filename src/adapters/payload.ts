@@ -24,3 +24,7 @@ export function describeCall(tool: string, input: ToolInput): string {
   const subject = input?.command ?? input?.file_path ?? input?.url ?? input?.description;
   return subject ? `${tool}: ${subject}` : tool;
 }
+
+export function opensSession(hookEvent: string): boolean {
+  return hookEvent === "SessionStart" || hookEvent === "UserPromptSubmit";
+}

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Report } from "../adapter.ts";
 import type { Ask, Fact, TurnError } from "../events.ts";
-import { callKey, count, describeCall, identifier, lenient, ToolInput, text } from "../payload.ts";
+import { callKey, count, describeCall, identifier, lenient, opensSession, ToolInput, text } from "../payload.ts";
 
 const Effort = lenient(v.object({ level: text }));
 
@@ -68,7 +68,12 @@ export function readReport(payload: unknown): Report | undefined {
     const details = { model: hook.model, effort: hook.effort?.level, window: hook.context_window?.context_window_size };
     facts.push({ type: "described", details });
   }
-  return { session: hook.session_id, transcript: hook.transcript_path, facts };
+  return {
+    session: hook.session_id,
+    transcript: hook.transcript_path,
+    opens: opensSession(hook.hook_event_name),
+    facts,
+  };
 }
 
 function readStatusline(payload: unknown): Report {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Report } from "../adapter.ts";
 import type { Ask, Fact } from "../events.ts";
-import { callKey, describeCall, identifier, ToolInput, text } from "../payload.ts";
+import { callKey, describeCall, identifier, opensSession, ToolInput, text } from "../payload.ts";
 
 const Hook = v.object({
   session_id: identifier,
@@ -35,7 +35,12 @@ export function readReport(payload: unknown): Report | undefined {
   // A child's hooks carry the parent's session, but its own model and rollout.
   if (hook.agent_id) return { session: hook.session_id, facts };
   facts.push({ type: "described", details: { model: hook.model } });
-  return { session: hook.session_id, transcript: hook.transcript_path, facts };
+  return {
+    session: hook.session_id,
+    transcript: hook.transcript_path,
+    opens: opensSession(hook.hook_event_name),
+    facts,
+  };
 }
 
 function hookFacts(hook: Hook): Fact[] | undefined {
@@ -54,7 +59,10 @@ function hookFacts(hook: Hook): Fact[] | undefined {
     case "PostToolUse":
       return [{ type: "tool_ended", call, child }];
     case "SubagentStart":
-      return child ? [{ type: "child_started", child, role: hook.agent_type, model: hook.model }] : [];
+      if (!child) return [];
+      return [
+        { type: "child_started", child, role: hook.agent_type, model: hook.model, transcript: hook.transcript_path },
+      ];
     case "SubagentStop":
       return child ? [{ type: "child_ended", child }] : [];
     case "PreCompact":

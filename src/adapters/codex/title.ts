@@ -18,6 +18,6 @@ function levelOf(title: string, hasThread: boolean): Level | undefined {
     .replace(/[\u2800-\u28ff] /g, "| ")
     .split("|")
     .map((item) => item.trim());
-  if (items.includes("Ready") || items.includes("Starting")) return "rest";
+  if (items.includes("Ready") || items.includes("Starting")) return "ready";
   return /[\u2800-\u28ff]/.test(title) || items.includes("Working") ? "busy" : undefined;
 }

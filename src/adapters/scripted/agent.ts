@@ -1,0 +1,174 @@
+import { createInterface, type Interface } from "node:readline/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { plainText } from "../../term/sanitize.ts";
+import type { Ask, Fact, TurnError } from "../events.ts";
+import { hookArgv } from "../hook-command.ts";
+import { parseScript, STEP_HELP, type Step } from "./script.ts";
+
+export interface Options {
+  prompt: string | undefined;
+  model: string | undefined;
+  effort: string | undefined;
+  yolo: boolean;
+}
+
+const HOOK = hookArgv({ kind: "scripted", route: "pane" });
+const WINDOW = 200_000;
+const TOOL_MS = 700;
+const TOOLS = ["Read", "Edit", "Grep", "Edit", "Bash"];
+const FILES = ["src/ledger.ts", "src/rates.ts", "src/worker.ts", "test/ledger.test.ts"];
+
+class TurnFailure extends Error {
+  constructor(readonly error: TurnError) {
+    super(error.label);
+  }
+}
+
+/** A real process in a real pane that acts out its prompts. It calls no model, and runs and changes nothing. */
+export class ScriptedAgent {
+  private readonly session = crypto.randomUUID();
+  private readonly terminal: Interface = createInterface({ input: process.stdin, output: process.stdout });
+  /** Lines typed during a turn wait for the next question or prompt. */
+  private readonly typed: string[] = [];
+  private wake: (() => void) | undefined;
+  private turn: AbortController | undefined;
+  private tokens = 0;
+  private costUsd = 0;
+  private calls = 0;
+
+  constructor(private readonly options: Options) {
+    this.terminal.on("line", (line) => {
+      this.typed.push(line);
+      this.wake?.();
+    });
+    this.terminal.on("close", () => process.exit(0));
+    this.terminal.on("SIGINT", () => (this.turn ? this.turn.abort() : process.exit(0)));
+    process.stdin.on("keypress", (_, key) => key?.name === "escape" && this.turn?.abort());
+  }
+
+  async run(): Promise<never> {
+    this.say("\x1b[1mScripted agent\x1b[m: no model, and nothing is run or changed.");
+    this.say(`\x1b[2mType anything, or steps:\n${STEP_HELP.join("\n")}\nEsc interrupts. /exit quits.\x1b[m`);
+    const { model = "scripted", effort } = this.options;
+    this.report({ type: "described", details: { model, effort, window: WINDOW } });
+    if (this.options.prompt) {
+      this.say(`\n❯ ${plainText(parseScript(this.options.prompt).task)}`);
+      await this.takeTurn(this.options.prompt);
+    }
+    for (;;) {
+      const line = await this.read("\n❯ ");
+      if (line === "/exit") process.exit(0);
+      if (line) await this.takeTurn(line);
+    }
+  }
+
+  private async takeTurn(prompt: string): Promise<void> {
+    const { task, steps } = parseScript(prompt);
+    this.turn = new AbortController();
+    const { signal } = this.turn;
+    this.report({ type: "turn_started", prompt: task });
+    try {
+      for (const step of steps) await this.perform(step, signal);
+      this.report(this.spend(400), { type: "turn_ended" });
+    } catch (error) {
+      this.say(error instanceof TurnFailure ? `\x1b[31m✗ ${plainText(error.message)}\x1b[m` : "Interrupted.");
+      this.report(
+        error instanceof TurnFailure ? { type: "turn_failed", error: error.error } : { type: "turn_interrupted" },
+      );
+    }
+    this.turn = undefined;
+  }
+
+  private async perform({ verb, argument }: Step, signal: AbortSignal): Promise<void> {
+    const [number = "", ...words] = argument.split(" ");
+    switch (verb) {
+      case "say":
+        return this.say(`● ${plainText(argument)}`);
+      case "work":
+        return this.work(Number(number) * 1000, signal);
+      case "ask":
+        return this.say(`● Going with: ${plainText(await this.ask({ kind: "question", text: argument }, signal))}`);
+      case "run":
+        return this.options.yolo ? undefined : this.approve({ kind: "permission", text: `Bash: ${argument}` }, signal);
+      case "plan":
+        return this.approve({ kind: "plan", text: argument }, signal);
+      case "fail":
+        throw new TurnFailure({ class: "error", label: argument || "API error" });
+      case "limit":
+        throw new TurnFailure({ class: "rate_limit", label: argument || "Usage limit reached" });
+      case "child": {
+        const child = crypto.randomUUID();
+        this.report({ type: "child_started", child, role: "explore", task: words.join(" ") });
+        setTimeout(() => this.report({ type: "child_ended", child }), Number(number) * 1000);
+        return this.say(`● Subagent: ${plainText(words.join(" "))}`);
+      }
+      case "title":
+        return this.report({ type: "described", details: { title: argument } });
+      case "tokens":
+        return this.report(this.spend(Math.max(0, Number(number) || 0)));
+      default:
+        throw new TurnFailure({ class: "error", label: `unknown step [[${verb}]]` });
+    }
+  }
+
+  private async work(ms: number, signal: AbortSignal): Promise<void> {
+    for (const end = Date.now() + ms; Date.now() < end; ) {
+      const [tool = "", file] = [TOOLS[this.calls % TOOLS.length], FILES[this.calls % FILES.length]];
+      const call = String(this.calls++);
+      this.say(`\x1b[2m  ${tool} ${file}\x1b[m`);
+      this.report({ type: "tool_started", tool, call, edits: tool === "Edit" }, this.spend(300));
+      await sleep(Math.min(TOOL_MS, end - Date.now()), undefined, { signal });
+    }
+  }
+
+  private async ask(ask: Ask, signal: AbortSignal, hint = "Your answer"): Promise<string> {
+    const call = String(this.calls++);
+    this.report({ type: "asked", ask, call });
+    this.say(`\n\x1b[1;33m? ${plainText(ask.text)}\x1b[m`);
+    const answer = await this.read(`  ${hint}: `, signal);
+    this.report({ type: "tool_ended", call });
+    return answer;
+  }
+
+  private async approve(ask: Ask, signal: AbortSignal): Promise<void> {
+    if (!/^(y|yes|1)$/i.test(await this.ask(ask, signal, "Allow? [y/n]"))) throw new Error("denied");
+  }
+
+  private async read(prompt: string, signal?: AbortSignal): Promise<string> {
+    this.terminal.setPrompt(prompt);
+    this.terminal.prompt(true);
+    while (this.typed.length === 0) {
+      signal?.throwIfAborted();
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        signal?.addEventListener("abort", () => resolve(), { once: true });
+      });
+    }
+    return this.typed.shift()?.trim() ?? "";
+  }
+
+  /** Made-up figures, so that a card has a meter and a cost to show. */
+  private spend(tokens: number): Fact {
+    this.tokens = (this.tokens + tokens) % WINDOW;
+    this.costUsd += tokens * 0.00002;
+    const context = {
+      input: Math.min(200, this.tokens),
+      output: 0,
+      cacheRead: Math.max(0, this.tokens - 200),
+      cacheWrite: 0,
+    };
+    return { type: "described", details: { context, costUsd: this.costUsd } };
+  }
+
+  private report(...facts: Fact[]): void {
+    Bun.spawnSync(HOOK, {
+      stdin: Buffer.from(JSON.stringify({ session: this.session, facts })),
+      stdout: "ignore",
+      stderr: "ignore",
+    });
+  }
+
+  private say(text: string): void {
+    process.stdout.write(`${text}\n`);
+  }
+}

@@ -1,0 +1,113 @@
+import { adapterFor } from "../adapters/registry.ts";
+import type { Config } from "../config/keys.ts";
+import type { Evidence } from "../fleet/activity.ts";
+import type { Agent } from "../fleet/agent.ts";
+import { isWorking } from "../fleet/children.ts";
+import type { Place } from "../fleet/places.ts";
+import type { Status } from "../fleet/status.ts";
+import { formatAge } from "../term/format.ts";
+
+/** All that lists and the sidebar show of one agent. */
+export interface Card {
+  agent: Agent;
+  place: Place;
+  lane: string;
+  /** The agent's own, unless a guard has tripped. */
+  status: Status;
+  since: number;
+  /** Why a working agent is shown as failed. Derived, so that it clears with its cause. */
+  guard: Evidence | undefined;
+  unread: boolean;
+  /** The length of a run of identical tool calls that is long enough to mention. */
+  repeats: number | undefined;
+  /** False while nothing at all tells us its status. */
+  tracked: boolean;
+  /** What the user can do to get the whole of its status. */
+  tip: string | undefined;
+  /** When the stall guard would trip. */
+  staleAt: number;
+}
+
+export function makeCard(agent: Agent, place: Place, config: Config, now: number): Card {
+  const { verdict, activity } = agent;
+  const running = verdict.status === "running" && !agent.ended;
+  const quietMs = config["agents.attention.stalled_after_secs"] * 1000;
+  const stallsAt = running && !activity.children.some(isWorking) ? activity.lastAt + quietMs : Infinity;
+  const repeat = running ? activity.repeat : undefined;
+  let guard: Evidence | undefined;
+  if (repeat && repeat.count >= config["agents.attention.tool_repeat_attention_after"]) {
+    guard = { source: "hook", cause: `loop: ${repeat.tool} ×${repeat.count}`, at: repeat.at };
+  } else if (now >= stallsAt) {
+    guard = { source: "clock", cause: `stalled: silent for ${formatAge(now - activity.lastAt)}`, at: stallsAt };
+  }
+  return {
+    agent,
+    place,
+    lane: agent.lane ?? place.lane,
+    status: guard ? "failed" : verdict.status,
+    since: guard?.at ?? agent.since,
+    guard,
+    unread: Math.max(agent.raisedAt, guard?.at ?? 0) > agent.readAt,
+    repeats: repeat && repeat.count >= config["agents.attention.tool_repeat_warn_after"] ? repeat.count : undefined,
+    tracked: agent.hooked || agent.reported || activity.level !== undefined,
+    tip: tipFor(agent),
+    staleAt: guard ? Infinity : stallsAt,
+  };
+}
+
+function tipFor({ kind, reported, hooked, activity }: Agent): string | undefined {
+  if (reported) return undefined;
+  if (!hooked) return `rimz hooks install ${kind}`;
+  // A whole turn went by without a report, so the agent skips the hooks that it has.
+  const missed = activity.turn && activity.rested && activity.rested.at > activity.turn.started.at;
+  return missed ? adapterFor(kind)?.silentHooksTip : undefined;
+}
+
+export function needsUser({ status }: Card): boolean {
+  return status === "waiting" || status === "failed";
+}
+
+/** The role, else the name, else the kind. */
+export function labelOf({ role, name, kind }: Agent): string {
+  return role ?? name ?? kind;
+}
+
+export function modelLabel({ details }: Agent): string | undefined {
+  return details.modelLabel ?? details.model;
+}
+
+export function contextTokens({ details: { context } }: Agent): number {
+  return context ? context.input + context.cacheRead + context.cacheWrite + context.output : 0;
+}
+
+/** Undefined until the size of the window is known. */
+export function contextPercent(agent: Agent): number | undefined {
+  const { window } = agent.details;
+  return window ? Math.min(100, Math.round((1000 * contextTokens(agent)) / window) / 10) : undefined;
+}
+
+const SEVERITIES = [
+  { name: "red", percent: 90, tokens: 384_000 },
+  { name: "amber", percent: 80, tokens: 256_000 },
+  { name: "yellow", percent: 70, tokens: 192_000 },
+  { name: "green", percent: 50, tokens: 128_000 },
+] as const;
+
+/** By share and by size, whichever is worse: a model with a huge window dulls long before that is full. */
+export function contextSeverity(agent: Agent): (typeof SEVERITIES)[number]["name"] | "calm" {
+  const [percent, tokens] = [contextPercent(agent) ?? 0, contextTokens(agent)];
+  return SEVERITIES.find((step) => percent >= step.percent || tokens >= step.tokens)?.name ?? "calm";
+}
+
+export function taskOf({ details, description, firstPrompt }: Agent): string | undefined {
+  return details.title ?? description ?? firstPrompt;
+}
+
+/** What the agent needs the user for, or why it has stopped. */
+export function reasonOf({ agent: { verdict }, guard }: Card): string | undefined {
+  const { ask, error } = verdict;
+  if (!ask) return guard?.cause ?? error?.label;
+  if (ask.kind === "plan")
+    return `Plan: ${ask.text.replace(/^\s*#+\s*(plan\b:?)?/i, "").trim() || "ready for approval"}`;
+  return ask.text || "needs an answer";
+}

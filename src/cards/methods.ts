@@ -1,0 +1,71 @@
+import * as v from "valibot";
+import type { Agent } from "../fleet/agent.ts";
+import type { Directory } from "../fleet/directory.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import type { Room } from "../room/room.ts";
+import type { Settings } from "../room/settings.ts";
+import { method } from "../rpc/method.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import type { Cards } from "./cards.ts";
+import { type CardJson, cardJson, timestamp } from "./json.ts";
+import { inAttentionOrder, standingOf } from "./order.ts";
+
+interface Parts {
+  cards: Cards;
+  fleet: Fleet;
+  directory: Directory;
+  room: Room;
+  settings: Settings;
+}
+
+const RECENT_CHANGES = 10;
+
+/** Turns agents into JSON, with the handles that this caller would have to use. */
+export function presenter(
+  { cards, directory }: Pick<Parts, "cards" | "directory">,
+  caller: Caller,
+): (agent: Agent) => CardJson {
+  const { lane, me } = directory.viewpoint(caller);
+  const addresses = directory.addresses(lane);
+  return (agent) => {
+    const handle = addresses.get(agent.id) ?? `@${agent.petName}`;
+    return cardJson(cards.of(agent), { handle, me: agent.id === me, pane: directory.paneAddress(agent.pane) });
+  };
+}
+
+export function cardMethods(parts: Parts) {
+  const { cards, fleet, directory, room, settings } = parts;
+  return {
+    "agents.list": method(
+      v.object({ scope: v.optional(v.string()), all: v.boolean() }),
+      ({ scope, all }, { caller }) => {
+        const lane =
+          scope === undefined
+            ? all
+              ? undefined
+              : directory.viewpoint(caller).lane
+            : directory.resolveLane(scope, caller);
+        const listed = cards.all.filter((card) => lane === undefined || card.lane === lane);
+        const present = presenter(parts, caller);
+        const agents = inAttentionOrder(listed, standingOf, settings.config, Date.now()).map((card) =>
+          present(card.agent),
+        );
+        return { lane: lane ?? null, running: room.layout !== undefined, agents };
+      },
+    ),
+
+    "agents.show": method(
+      v.object({ ref: v.string(), capture: v.boolean(), ansi: v.boolean() }),
+      async (params, { caller }) => {
+        const agent = directory.resolveAny(params.ref, caller);
+        const changes = fleet
+          .recentChanges(agent.id, RECENT_CHANGES)
+          .map((change) => ({ ...change, at: timestamp(change.at) }));
+        const json = presenter(parts, caller)(agent);
+        const pane = params.capture && !agent.ended ? agent.pane : undefined;
+        const capture = pane === undefined ? undefined : await room.session.capture(pane, params);
+        return { agent: json, changes, ask: json.ask ?? undefined, capture };
+      },
+    ),
+  };
+}

@@ -1,0 +1,164 @@
+import type { AgentEvent, Ask, Level, Source, TurnError } from "../adapters/events.ts";
+import { type Child, endChildren, nextChildren } from "./children.ts";
+
+/** Which source said what, and when. */
+export interface Evidence {
+  source: Source;
+  cause: string;
+  at: number;
+}
+
+export type Outcome = Evidence &
+  ({ kind: "done"; background: string[] } | { kind: "failed"; error: TurnError } | { kind: "interrupted" });
+
+export interface Turn {
+  started: Evidence;
+  edited: boolean;
+  outcome?: Outcome | undefined;
+  replied?: Evidence | undefined;
+}
+
+export interface OpenAsk extends Ask {
+  asked: Evidence;
+  call?: string | undefined;
+  child?: string | undefined;
+  afterTurn?: boolean | undefined;
+}
+
+/** All that is known of what an agent does. Its status is not in here: `judge` derives that. */
+export interface Activity {
+  level?: (Evidence & { value: Level; reason?: string | undefined }) | undefined;
+  /** When the level last said that the agent's own turn was over. */
+  rested?: Evidence | undefined;
+  turn?: Turn | undefined;
+  asks: OpenAsk[];
+  children: Child[];
+  /** Tasks that were handed out, for children that have not started yet. */
+  delegated: string[];
+  compactingSince?: number | undefined;
+  compactions: number;
+  toolCalls: Record<string, number>;
+  /** The current run of identical calls. */
+  repeat?: { tool: string; call: string; count: number; at: number } | undefined;
+  lastAt: number;
+}
+
+const MAX_ASKS = 16;
+const MAX_ASK_LENGTH = 64 << 10;
+
+export function newActivity(at: number): Activity {
+  return { asks: [], children: [], delegated: [], compactions: 0, toolCalls: {}, lastAt: at };
+}
+
+/** Events race and repeat, so each is weighed by its own time and not by the order of arrival. */
+export function nextActivity(current: Activity, event: AgentEvent): Activity {
+  if (event.type === "described") return current;
+  const activity = { ...current, ...nextChildren(current, event), lastAt: Math.max(current.lastAt, event.at) };
+  const evidence = (cause: string): Evidence => ({ source: event.source, cause, at: event.at });
+  switch (event.type) {
+    case "turn_started":
+      return startTurn(activity, evidence("a prompt was submitted"));
+    case "tool_started":
+      return event.child ? activity : startTool(activity, event, evidence(`${event.tool} started`));
+    case "tool_ended":
+      return dropAsks(activity, event.at, (ask) => ask.call === event.call && ask.child === event.child);
+    case "asked":
+      return openAsk(activity, event, evidence(`asked for a ${event.ask.kind === "question" ? "reply" : "decision"}`));
+    case "turn_ended":
+      return endTurn(activity, { kind: "done", background: event.background ?? [], ...evidence("the turn ended") });
+    case "turn_failed":
+      return endTurn(activity, { kind: "failed", error: event.error, ...evidence("the turn failed") });
+    case "turn_interrupted":
+      return endTurn(activity, { kind: "interrupted", ...evidence("the turn was interrupted") });
+    case "replied":
+      return noteReply(activity, evidence("the final reply was recorded"));
+    case "compaction_started":
+      return { ...activity, compactingSince: event.at };
+    case "compaction_ended":
+      return { ...activity, compactingSince: undefined, compactions: activity.compactions + 1 };
+    case "child_ended":
+      return dropAsks(activity, event.at, (ask) => ask.child === event.child);
+    case "child_started":
+    case "child_described":
+    case "delegated":
+      return activity;
+    case "level":
+      return event.level
+        ? setLevel(activity, event.level, event.reason, evidence(levelCause(event)))
+        : { ...activity, level: undefined };
+  }
+}
+
+function levelCause({ level, reason }: { level: Level | undefined; reason?: string }): string {
+  return `says ${level === "rest" ? "at rest" : level}${reason ? ` (${reason})` : ""}`;
+}
+
+function startTurn(activity: Activity, started: Evidence): Activity {
+  const { turn } = activity;
+  if (turn && started.at < Math.max(turn.started.at, turn.outcome?.at ?? 0)) return activity;
+  // A message can be queued beneath an open dialog.
+  const asks = activity.level?.value === "waiting" ? activity : dropAsks(activity, started.at, (ask) => !ask.child);
+  return { ...asks, turn: { started, edited: false }, repeat: undefined };
+}
+
+function startTool(
+  activity: Activity,
+  { tool, call, edits }: AgentEvent & { type: "tool_started" },
+  seen: Evidence,
+): Activity {
+  // The start of its turn was lost, or a Stop hook of the user's sent the agent back to work.
+  const next = !activity.turn || activity.turn.outcome ? startTurn(activity, seen) : activity;
+  const calls = Object.hasOwn(next.toolCalls, tool) ? (next.toolCalls[tool] as number) : 0;
+  return {
+    ...next,
+    turn: next.turn && edits ? { ...next.turn, edited: true } : next.turn,
+    toolCalls: { ...next.toolCalls, [tool]: calls + 1 },
+    repeat: { tool, call, count: next.repeat?.call === call ? next.repeat.count + 1 : 1, at: seen.at },
+  };
+}
+
+function openAsk(activity: Activity, event: AgentEvent & { type: "asked" }, asked: Evidence): Activity {
+  const { turn } = activity;
+  const { call, child, afterTurn } = event;
+  const over = Math.max(turn?.started.at ?? 0, afterTurn ? 0 : (turn?.outcome?.at ?? 0));
+  if ((!child && asked.at < over) || (afterTurn && !turn)) return activity;
+  const ask = { ...event.ask, text: event.ask.text.slice(0, MAX_ASK_LENGTH), asked, call, child, afterTurn };
+  const others = activity.asks.filter((other) => other.call !== call || other.child !== child);
+  return { ...activity, asks: [...others, ask].slice(-MAX_ASKS) };
+}
+
+function dropAsks(activity: Activity, until: number, matches: (ask: OpenAsk) => boolean): Activity {
+  return { ...activity, asks: activity.asks.filter((ask) => ask.asked.at > until || !matches(ask)) };
+}
+
+function endTurn(activity: Activity, outcome: Outcome): Activity {
+  const { turn } = activity;
+  // A resumed session's record is full of turns that are long over.
+  if (turn ? outcome.at < Math.max(turn.started.at, turn.outcome?.at ?? 0) : outcome.source === "transcript")
+    return activity;
+  const ended = dropAsks(activity, outcome.at, (ask) => !ask.child && !(ask.afterTurn && outcome.kind === "done"));
+  return { ...ended, turn: { started: outcome, edited: false, ...turn, outcome }, compactingSince: undefined };
+}
+
+function noteReply(activity: Activity, replied: Evidence): Activity {
+  const { turn } = activity;
+  if (!turn || replied.at < turn.started.at) return activity;
+  const recovered = turn.outcome?.kind === "failed" && turn.outcome.at < replied.at;
+  return { ...activity, turn: { ...turn, replied, outcome: recovered ? undefined : turn.outcome } };
+}
+
+function setLevel(current: Activity, value: Level, reason: string | undefined, seen: Evidence): Activity {
+  if (current.level && seen.at < current.level.at) return current;
+  let activity: Activity = { ...current, level: { ...seen, value, reason } };
+  if (current.level?.value === "waiting" && value !== "waiting")
+    activity = dropAsks(activity, seen.at, (ask) => !ask.afterTurn);
+  if (value === "busy") {
+    // Only after a rest: a title seen late still says busy of the turn that has just ended.
+    const fresh = !current.turn || (current.rested && current.rested.at >= current.turn.started.at);
+    return fresh ? startTurn(activity, seen) : activity;
+  }
+  if (value !== "ready" && value !== "rest") return activity;
+  const children = value === "rest" ? endChildren(activity.children, seen.at, () => true) : activity.children;
+  const compactingSince = (activity.compactingSince ?? 0) > seen.at ? activity.compactingSince : undefined;
+  return { ...activity, rested: seen, children, compactingSince };
+}

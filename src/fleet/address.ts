@@ -1,0 +1,104 @@
+import { UserError } from "../os/errors.ts";
+import { nounOf } from "./pet-names.ts";
+
+/** What an address can tell agents apart by. */
+export interface Addressee {
+  id: string;
+  kind: string;
+  ordinal: number;
+  petName: string;
+  name?: string | undefined;
+  role?: string | undefined;
+  session?: string | undefined;
+  /** With its multiplexer's name: `tmux:%7`. */
+  pane?: string | undefined;
+  lane: string;
+}
+
+export interface Viewpoint {
+  /** The caller's own lane. With none, an address searches them all. */
+  lane: string | undefined;
+  me: string | undefined;
+}
+
+export const RESERVED_NAMES = ["all", "me"];
+const SHORTEST_SESSION_PREFIX = 4;
+
+/** From the most particular to the least. The first that matches anyone decides. */
+const WAYS: ((agent: Addressee, word: string) => boolean)[] = [
+  (agent, word) => agent.role?.toLowerCase() === word || agent.name?.toLowerCase() === word,
+  (agent, word) => agent.kind === word,
+  (agent, word) => agent.petName === word || agent.id === word || `${agent.kind}-${agent.ordinal}` === word,
+  (agent, word) => nounOf(agent.petName) === word,
+  (agent, word) => word.length >= SHORTEST_SESSION_PREFIX && agent.session?.startsWith(word) === true,
+];
+
+export function parseAddress(address: string): { word: string; lane: string | undefined } {
+  const [word = "", lane] = address.replace(/^@/, "").split(/#(.*)/s);
+  return { word: word.toLowerCase(), lane: lane || undefined };
+}
+
+function matchWord<Agent extends Addressee>(agents: Agent[], word: string, me: string | undefined): Agent[] {
+  if (word === "all") return agents;
+  if (word === "me") return agents.filter((agent) => agent.id === me);
+  for (const way of WAYS) {
+    const matches = agents.filter((agent) => way(agent, word));
+    if (matches.length > 0) return matches;
+  }
+  return [];
+}
+
+/** All the agents that an address names; maybe none. */
+export function matchAddress<Agent extends Addressee>(agents: Agent[], address: string, from: Viewpoint): Agent[] {
+  if (/^\w+:/.test(address)) return agents.filter((agent) => agent.pane === address);
+  const { word, lane = from.lane } = parseAddress(address);
+  const anywhere = lane === undefined || word === "me";
+  return matchWord(anywhere ? agents : agents.filter((agent) => agent.lane === lane), word, from.me);
+}
+
+/** Like `matchAddress`, but it is an error to name nobody, or several unless `many`. */
+export function resolveAddress<Agent extends Addressee>(
+  agents: Agent[],
+  address: string,
+  from: Viewpoint,
+  many = false,
+): [Agent, ...Agent[]] {
+  const [first, ...more] = matchAddress(agents, address, from);
+  if (first && (many || more.length === 0)) return [first, ...more];
+
+  const addresses = addressesOf(agents, from.lane);
+  const list = (some: Agent[]): string => some.map((agent) => addresses.get(agent.id)).join(", ");
+  if (first)
+    throw new UserError("failed", `${address} matches ${more.length + 1} agents`, {
+      fix: `pick one of ${list([first, ...more])}`,
+    });
+  const { word, lane = from.lane } = parseAddress(address);
+  const elsewhere = matchWord(agents, word, from.me);
+  const others =
+    agents.length > 0 ? `live agents: ${list(agents)}` : "no agent is running; start one with `rimz agents claude`";
+  throw new UserError(
+    "failed",
+    `no agent answers to ${address}${lane && !address.includes("#") ? ` in #${lane}` : ""}`,
+    {
+      fix: elsewhere.length > 0 ? `it is in another lane: ${list(elsewhere)}` : others,
+    },
+  );
+}
+
+/** Each agent's shortest address that resolves back to it, for a reader in `readerLane`. */
+export function addressesOf(agents: readonly Addressee[], readerLane: string | undefined): Map<string, string> {
+  const uses = new Map<string, number>();
+  const count = (key: string): number => uses.get(key) ?? 0;
+  for (const { role, name, kind, lane } of agents) {
+    for (const word of new Set([role?.toLowerCase(), name?.toLowerCase(), kind])) {
+      for (const key of [`${word}#${lane}`, `${word}`]) uses.set(key, count(key) + 1);
+    }
+  }
+  return new Map(
+    agents.map(({ id, role, name, kind, petName, lane }) => {
+      const word = [role, name, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? petName;
+      const needsLane = readerLane === undefined ? count(word.toLowerCase()) > 1 : readerLane !== lane;
+      return [id, `@${word}${needsLane ? `#${lane}` : ""}`];
+    }),
+  );
+}

@@ -1,0 +1,104 @@
+import { basename, resolve } from "node:path";
+import { UserError } from "../os/errors.ts";
+import { lineage } from "../os/process.ts";
+import type { Room } from "../room/room.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import { type Addressee, addressesOf, matchAddress, parseAddress, resolveAddress, type Viewpoint } from "./address.ts";
+import type { Adoption } from "./adoption.ts";
+import type { Agent } from "./agent.ts";
+import type { Fleet } from "./fleet.ts";
+import { MAIN_LANE, type Places } from "./places.ts";
+
+type Entry = Addressee & { agent: Agent };
+
+/** Looks agents up by address, from where a caller stands. */
+export class Directory {
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly room: Room,
+    private readonly places: Places,
+    private readonly adoption: Adoption,
+  ) {}
+
+  laneOf(agent: Agent): string {
+    return agent.lane ?? this.places.of(agent.cwd).lane;
+  }
+
+  /** `tmux:%7`. */
+  paneAddress(pane: string | undefined): string | undefined {
+    return pane && `${this.room.record.server?.mux}:${pane}`;
+  }
+
+  /** The agent that makes a call, by the mark of its launch or else by descent. Undefined for the user. */
+  callingAgent({ env, pid }: Caller): Agent | undefined {
+    return this.fleet.live.get(env.RIMZ_AGENT_ID ?? "") ?? this.adoption.owner(lineage(pid));
+  }
+
+  viewpoint(caller: Caller): Viewpoint {
+    const agent = this.callingAgent(caller);
+    const place = this.places.of(caller.cwd);
+    const worktree = place.checkout && !place.isMain ? place.lane : undefined;
+    return { me: agent?.id, lane: caller.env.RIMZ_CHANNEL || (agent ? this.laneOf(agent) : worktree) };
+  }
+
+  addresses(readerLane: string | undefined): Map<string, string> {
+    return addressesOf(this.entries(this.fleet.live.values()), readerLane);
+  }
+
+  resolve(address: string, caller: Caller, options: { many?: boolean } = {}): [Agent, ...Agent[]] {
+    const entries = this.entries(this.fleet.live.values());
+    const [first, ...more] = resolveAddress(entries, this.withLaneName(address), this.viewpoint(caller), options.many);
+    return [first.agent, ...more.map((entry) => entry.agent)];
+  }
+
+  /** A live agent, or else the last one that answered to this address. */
+  resolveAny(address: string, caller: Caller): Agent {
+    const match = (agents: Iterable<Agent>): Entry[] =>
+      matchAddress(this.entries(agents), this.withLaneName(address), this.viewpoint(caller));
+    const [ended] =
+      match(this.fleet.live.values()).length > 0 ? [] : match(this.fleet.endedMentioning(parseAddress(address).word));
+    return ended?.agent ?? this.resolve(address, caller)[0];
+  }
+
+  /** The lane that `#lane`, a branch, a checkout's name or its path stands for. */
+  resolveLane(scope: string, caller: Caller): string {
+    const name = scope.replace(/^#/, "");
+    const path = resolve(caller.cwd, scope);
+    const agents = [...this.fleet.live.values()];
+    const lanes = new Set([MAIN_LANE, ...agents.map((agent) => this.laneOf(agent))]);
+    if (lanes.has(name)) return name;
+    if (name === basename(this.places.root) || path === this.places.root) return MAIN_LANE;
+    const place = agents
+      .map((agent) => this.places.of(agent.cwd))
+      .find(({ branch, checkout }) => branch === name || checkout === path);
+    if (place) return place.lane;
+    if (this.fleet.endedMentioning(name).some((agent) => this.laneOf(agent) === name)) return name;
+    throw new UserError("failed", `there is no lane #${name}`, {
+      fix: `known lanes: ${[...lanes].map((lane) => `#${lane}`).join(", ")}`,
+    });
+  }
+
+  private withLaneName(address: string): string {
+    const { word, lane } = parseAddress(address);
+    const meansRoot = lane === basename(this.places.root) && !this.fleet.find((agent) => this.laneOf(agent) === lane);
+    return meansRoot ? `@${word}#${MAIN_LANE}` : address;
+  }
+
+  private entries(agents: Iterable<Agent>): Entry[] {
+    return Array.from(agents, (agent) => {
+      const { id, kind, ordinal, petName, name, role, session } = agent;
+      return {
+        id,
+        kind,
+        ordinal,
+        petName,
+        name,
+        role,
+        session,
+        pane: this.paneAddress(agent.pane),
+        lane: this.laneOf(agent),
+        agent,
+      };
+    });
+  }
+}

@@ -1,0 +1,147 @@
+import type { AgentEvent } from "../adapters/events.ts";
+import { Emitter } from "../os/emitter.ts";
+import type { Store } from "../store/store.ts";
+import type { Evidence } from "./activity.ts";
+import { type Agent, type Arrival, newAgent, nextAgent, rejudge } from "./agent.ts";
+import { nounOf, petName } from "./pet-names.ts";
+
+export interface StatusChange {
+  at: number;
+  status: string;
+  source: string | null;
+  cause: string | null;
+}
+
+/** The room's agents: the live ones in memory, all of them in the store. */
+export class Fleet {
+  /** Fires after a commit, with the agents that it changed or ended. */
+  readonly changed = new Emitter<Agent[]>();
+  private readonly agents = new Map<string, Agent>();
+  private readonly unsaved = new Map<string, Agent>();
+  private readonly rechecks = new Map<string, Timer>();
+
+  constructor(private readonly store: Store) {
+    for (const agent of this.load("WHERE ended_at IS NULL ORDER BY rowid")) {
+      this.agents.set(agent.id, agent);
+      this.scheduleRecheck(agent);
+    }
+  }
+
+  /** In order of arrival. */
+  get live(): ReadonlyMap<string, Agent> {
+    return this.agents;
+  }
+
+  find(matches: (agent: Agent) => boolean): Agent | undefined {
+    for (const agent of this.agents.values()) if (matches(agent)) return agent;
+    return undefined;
+  }
+
+  /** Every change is made inside this, or inside a transaction that ends with `save`. */
+  write<Result>(changes: () => Result): Result {
+    return this.store.transaction(() => {
+      const result = changes();
+      this.save();
+      return result;
+    });
+  }
+
+  add(arrival: Arrival): Agent {
+    const { db } = this.store;
+    const isTaken = (name: string): boolean =>
+      db.query("SELECT 1 FROM agents WHERE pet_name = ?").get(name) !== null ||
+      !!this.find((agent) => agent.name === name);
+    const [[last] = []] = db.query("SELECT max(ordinal) FROM agents WHERE kind = ?").values(arrival.kind);
+    const identity = {
+      id: `agent_${crypto.randomUUID().replaceAll("-", "").slice(-16)}`,
+      petName: petName(isTaken, new Set(this.agents.values().map((agent) => nounOf(agent.petName)))),
+      ordinal: Number(last ?? 0) + 1,
+    };
+    const agent = newAgent(arrival, identity, Date.now());
+    db.query("INSERT INTO agents VALUES (?, ?, ?, ?, NULL, '')").run(
+      agent.id,
+      agent.kind,
+      agent.ordinal,
+      agent.petName,
+    );
+    this.put(agent);
+    return agent;
+  }
+
+  /** Does nothing to an agent that has ended. */
+  update(id: string, change: (agent: Agent) => Agent): void {
+    const before = this.agents.get(id);
+    const agent = before && change(before);
+    if (!agent || agent === before) return;
+    const { status, evidence } = agent.verdict;
+    if (status !== before.verdict.status) this.noteChange(id, agent.since, status, evidence);
+    this.put(agent);
+  }
+
+  apply(id: string, event: AgentEvent): void {
+    this.update(id, (agent) => nextAgent(agent, event));
+  }
+
+  end(id: string, ended: Evidence): void {
+    const agent = this.agents.get(id);
+    if (!agent) return;
+    this.noteChange(id, ended.at, "ended", ended);
+    this.agents.delete(id);
+    this.unsaved.set(id, { ...agent, ended });
+  }
+
+  save(): void {
+    if (this.unsaved.size === 0) return;
+    const agents = [...this.unsaved.values()];
+    this.unsaved.clear();
+    const update = this.store.db.query("UPDATE agents SET ended_at = ?, record = ? WHERE id = ?");
+    for (const agent of agents) {
+      update.run(agent.ended?.at ?? null, JSON.stringify(agent), agent.id);
+      this.scheduleRecheck(agent);
+    }
+    this.store.afterCommit(() => this.changed.emit(agents));
+  }
+
+  /** Live or ended. */
+  record(id: string): Agent | undefined {
+    return this.agents.get(id) ?? this.load("WHERE id = ?", id)[0];
+  }
+
+  /** Ended agents whose record holds this word, newest first: a first cut, for an address to be matched against. */
+  endedMentioning(word: string): Agent[] {
+    return this.load(
+      "WHERE ended_at IS NOT NULL AND instr(kind || '-' || ordinal || record, ?) ORDER BY ended_at DESC LIMIT 200",
+      word,
+    );
+  }
+
+  recentChanges(id: string, count: number): StatusChange[] {
+    const sql = "SELECT at, status, source, cause FROM status_changes WHERE agent = ? ORDER BY rowid DESC LIMIT ?";
+    return this.store.db.query<StatusChange, [string, number]>(sql).all(id, count).reverse();
+  }
+
+  private put(agent: Agent): void {
+    this.agents.set(agent.id, agent);
+    this.unsaved.set(agent.id, agent);
+  }
+
+  private noteChange(id: string, at: number, status: string, evidence: Evidence | undefined): void {
+    const insert = this.store.db.query("INSERT INTO status_changes VALUES (?, ?, ?, ?, ?)");
+    insert.run(id, at, status, evidence?.source ?? null, evidence?.cause ?? null);
+  }
+
+  private scheduleRecheck({ id, verdict: { until }, ended }: Agent): void {
+    clearTimeout(this.rechecks.get(id));
+    this.rechecks.delete(id);
+    if (until === undefined || ended) return;
+    const recheck = () => this.write(() => this.update(id, (agent) => rejudge(agent, until)));
+    this.rechecks.set(id, setTimeout(recheck, Math.max(0, until - Date.now())));
+  }
+
+  private load(clause: string, ...values: string[]): Agent[] {
+    const rows = this.store.db
+      .query<{ record: string }, string[]>(`SELECT record FROM agents ${clause}`)
+      .all(...values);
+    return rows.map(({ record }) => JSON.parse(record));
+  }
+}

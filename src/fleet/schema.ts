@@ -1,0 +1,33 @@
+import type { Schema } from "../store/store.ts";
+
+export const fleetSchema: Schema = {
+  feature: "fleet",
+  migrations: [
+    `CREATE TABLE agents (
+       id TEXT PRIMARY KEY,
+       kind TEXT NOT NULL,
+       ordinal INTEGER NOT NULL,
+       pet_name TEXT NOT NULL UNIQUE,
+       ended_at INTEGER,
+       record TEXT NOT NULL,
+       UNIQUE (kind, ordinal)
+     );
+     CREATE INDEX agents_by_end ON agents (ended_at);
+     CREATE TABLE status_changes (
+       agent TEXT NOT NULL,
+       at INTEGER NOT NULL,
+       status TEXT NOT NULL,
+       source TEXT,
+       cause TEXT
+     );
+     CREATE INDEX status_changes_by_agent ON status_changes (agent);
+     CREATE TABLE unclaimed_reports (
+       kind TEXT NOT NULL,
+       session TEXT NOT NULL,
+       at INTEGER NOT NULL,
+       stored_at INTEGER NOT NULL,
+       report TEXT NOT NULL
+     );
+     CREATE INDEX unclaimed_by_age ON unclaimed_reports (stored_at)`,
+  ],
+};

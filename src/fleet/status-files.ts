@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import type { StatusReading } from "../adapters/adapter.ts";
+import { adapterFor } from "../adapters/registry.ts";
+import { readText } from "../os/files.ts";
+import { type Watch, watchPath } from "../os/watch.ts";
+import type { Spool } from "../spool/spool.ts";
+import type { Agent } from "./agent.ts";
+import type { Fleet } from "./fleet.ts";
+
+/** Follows the files in which agents keep their own status. */
+export class StatusFiles {
+  private readonly watches = new Map<string, Watch>();
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly spool: Spool,
+  ) {}
+
+  start(): void {
+    this.fleet.changed.on((agents) => this.follow(agents));
+    this.follow([...this.fleet.live.values()]);
+  }
+
+  /** For agents whose directory or file had not been made when they were last looked for. */
+  retry(): void {
+    this.follow([...this.fleet.live.values()]);
+  }
+
+  private follow(agents: Agent[]): void {
+    const unread = agents.filter(
+      (agent) =>
+        agent.statusDirectory && !agent.ended && (!agent.activity.level || !this.watches.has(agent.statusDirectory)),
+    );
+    for (const directory of new Set(unread.map((agent) => agent.statusDirectory as string))) {
+      const watch = this.watches.get(directory) ?? this.watch(directory);
+      if (watch) this.watches.set(directory, watch);
+    }
+    if (unread.length > 0) queueMicrotask(() => this.read(unread.map((agent) => agent.id)));
+  }
+
+  private watch(directory: string): Watch | undefined {
+    return watchPath(directory, (name) => {
+      const agents = this.fleet.live
+        .values()
+        .filter((agent) => agent.statusDirectory === directory && (!name || fileName(agent) === name));
+      this.read([...agents.map((agent) => agent.id)]);
+    });
+  }
+
+  private async read(ids: string[]): Promise<void> {
+    const isNews = (id: string, reading: StatusReading | undefined): reading is StatusReading => {
+      const known = this.fleet.live.get(id)?.activity.level;
+      return (
+        reading !== undefined && (reading.level !== known?.value || (known !== undefined && reading.at > known.at))
+      );
+    };
+    const news = ids.flatMap((id) => {
+      const reading = readStatus(this.fleet.live.get(id));
+      return isNews(id, reading) ? [{ id, ...reading }] : [];
+    });
+    if (news.length === 0) return;
+    // The hook that says how a turn ended is written before the file that says it is over.
+    await this.spool.drain();
+    this.fleet.write(() => {
+      for (const { id, ...reading } of news) {
+        if (isNews(id, reading)) this.fleet.apply(id, { type: "level", ...reading, source: "status file" });
+      }
+    });
+  }
+}
+
+function fileName({ kind, reporter, process }: Agent): string | undefined {
+  const pid = reporter ?? process?.pid;
+  return pid === undefined ? undefined : adapterFor(kind)?.statusFile?.name(pid);
+}
+
+function readStatus(agent: Agent | undefined): StatusReading | undefined {
+  const name = agent && fileName(agent);
+  if (!agent?.statusDirectory || !name) return undefined;
+  try {
+    const text = readText(join(agent.statusDirectory, name));
+    return text ? adapterFor(agent.kind)?.statusFile?.read(JSON.parse(text)) : undefined;
+  } catch {
+    // Caught half written. The rest of the write brings another look.
+    return undefined;
+  }
+}

@@ -1,0 +1,95 @@
+import type { TurnError } from "../adapters/events.ts";
+import type { Activity, Evidence, OpenAsk, Outcome, Turn } from "./activity.ts";
+import { isWorking } from "./children.ts";
+
+export type Status = "idle" | "running" | "waiting" | "success" | "failed" | "paused";
+export type Phase = "thinking" | "acting" | "compacting" | "delegating";
+
+export interface Verdict {
+  status: Status;
+  /** Absent while nothing has happened yet. */
+  evidence?: Evidence | undefined;
+  phase?: Phase;
+  ask?: OpenAsk;
+  error?: TurnError;
+  /** When the verdict changes by the clock alone, unless an event comes first. */
+  until?: number;
+}
+
+/** How long an agent's level may lag behind its prompt hook. */
+const LEVEL_LAG_MS = 2000;
+/** Claude rests for a moment between the end of background work and the turn which that wakes. */
+const WAKE_MS = 1000;
+
+/**
+ * Ranks the sources. Where an agent has a level, that decides between working, waiting and at rest, because hooks
+ * miss Esc, a denial and an approval. Hooks then say what is asked, and how the turn ended.
+ */
+export function judge(activity: Activity, now: number): Verdict {
+  const { level, turn, asks } = activity;
+  const dialogs = asks.filter((ask) => !ask.afterTurn);
+  const ask = dialogs.at(-1);
+  const open = turn !== undefined && !turn.outcome && !hasRested(activity, turn);
+
+  if (level?.value === "waiting" || (level?.value === "dialog" && open)) {
+    return {
+      status: "waiting",
+      evidence: level,
+      ask: ask ?? { kind: "question", text: level.reason ?? "", asked: level },
+    };
+  }
+  if (!level && ask) return { status: "waiting", evidence: ask.asked, ask };
+  if (level?.value === "busy") return running(activity, open && turn.started.at >= level.at ? turn.started : level);
+  if (!level && activity.compactingSince !== undefined) {
+    return running(activity, { source: "hook", cause: "compaction started", at: activity.compactingSince });
+  }
+  if (open && !level) return running(activity, turn.started);
+  if (open && now < turn.started.at + LEVEL_LAG_MS)
+    return { ...running(activity, turn.started), until: turn.started.at + LEVEL_LAG_MS };
+
+  const plan = asks.find((ask) => ask.afterTurn);
+  if (plan) return { status: "waiting", evidence: plan.asked, ask: plan };
+  if (turn?.outcome?.kind === "failed") return ended(turn.outcome);
+  return delegating(activity, now) ?? atRest(activity);
+}
+
+function hasRested({ rested }: Activity, turn: Turn): boolean {
+  return rested !== undefined && rested.at >= turn.started.at;
+}
+
+function running({ turn, compactingSince, children }: Activity, evidence: Evidence): Verdict {
+  const delegated = turn?.outcome?.kind === "done" && turn.outcome.background.length > 0;
+  const own = turn?.edited ? "acting" : "thinking";
+  const phase =
+    compactingSince !== undefined ? "compacting" : delegated || children.some(isWorking) ? "delegating" : own;
+  return { status: "running", evidence, phase };
+}
+
+/** The agent's own turn is over, but work that it handed out is not. */
+function delegating({ children, turn, level, rested }: Activity, now: number): Verdict | undefined {
+  const busy = (cause: string, at: number): Verdict => ({
+    status: "running",
+    phase: "delegating",
+    evidence: { source: "hook", cause, at },
+  });
+  const child = children.find(isWorking);
+  if (child) return busy("a subagent is working", child.startedAt);
+  const outcome = turn?.outcome;
+  if (outcome?.kind !== "done" || outcome.background.length === 0) return undefined;
+  const endOf = (id: string): number => children.find((child) => child.id === id)?.endedAt ?? Infinity;
+  const over = level ? Math.max(rested?.at ?? 0, outcome.at) : Math.max(...outcome.background.map(endOf));
+  if (now >= over + WAKE_MS) return undefined;
+  return { ...busy("the turn left work running", outcome.at), until: over === Infinity ? undefined : over + WAKE_MS };
+}
+
+function atRest({ turn, level, rested }: Activity): Verdict {
+  if (turn?.outcome) return ended(turn.outcome);
+  if (turn?.replied) return { status: "success", evidence: turn.replied };
+  return { status: "idle", evidence: rested ?? level };
+}
+
+function ended(outcome: Outcome): Verdict {
+  const evidence = { source: outcome.source, cause: outcome.cause, at: outcome.at };
+  if (outcome.kind !== "failed") return { status: outcome.kind === "done" ? "success" : "idle", evidence };
+  return { status: outcome.error.class === "error" ? "failed" : "paused", evidence, error: outcome.error };
+}

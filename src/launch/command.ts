@@ -1,0 +1,29 @@
+import { adapters } from "../adapters/registry.ts";
+import type { Env } from "../os/paths.ts";
+import { withoutRoom } from "../room/room.ts";
+import type { AgentSeat, LaunchRequest } from "./plan.ts";
+
+export function agentArgv(
+  { adapter, mode, prompt }: AgentSeat,
+  { model, effort, args }: LaunchRequest,
+  cwd: string,
+  env: Env,
+): string[] {
+  const { launch } = adapter;
+  return [
+    ...adapter.command,
+    ...((mode && launch.modes[mode]) ?? []),
+    ...(model === undefined ? [] : launch.model(model)),
+    ...(effort === undefined ? [] : launch.effort(effort)),
+    ...launch.reporting({ cwd, env, args }),
+    // The space keeps a one-word prompt such as `update` from being taken for the agent's own command.
+    ...(prompt === undefined ? [] : ["--", adapter.isSession([prompt]) ? prompt : `${prompt} `]),
+  ];
+}
+
+/** The caller's environment, less what describes the caller itself. */
+export function inheritedEnv(env: Env, paneVariables: readonly string[]): Env {
+  const isCallers = (name: string): boolean =>
+    paneVariables.includes(name) || adapters.some((adapter) => adapter.sessionVariables?.test(name));
+  return Object.fromEntries(Object.entries(withoutRoom(env)).filter(([name]) => !isCallers(name)));
+}

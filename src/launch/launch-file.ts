@@ -1,0 +1,65 @@
+import { statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hookCommand } from "../adapters/hook-command.ts";
+import { LAUNCH_KIND } from "../fleet/intake.ts";
+import { START_MS } from "../fleet/presence.ts";
+import { listDirectory, makeDirectory, removeFile } from "../os/files.ts";
+import type { Env } from "../os/paths.ts";
+import { shellLine } from "../os/shell.ts";
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Env;
+  /** Whether it is an agent, whose pid and exit the room wants to hear of. */
+  reports: boolean;
+  /** Whether the pane would close with it, and take its last words along. */
+  ownsPane: boolean;
+}
+
+/** Variables that a shell keeps for itself, and in part refuses to have set. */
+const SHELL_VARIABLES =
+  /^(_|PWD|OLDPWD|SHLVL|PPID|UID|EUID|SHELLOPTS|BASHOPTS|BASH_VERSINFO|OPTIND|IFS|LINES|COLUMNS)$/;
+
+export function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
+  const exports = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLES.test(name));
+  const report = hookCommand({ kind: LAUNCH_KIND, route: "pane" });
+  // The inner shell reports its own pid and then becomes the agent.
+  const run = reports ? ["/bin/sh", "-c", `echo "{\\"pid\\":$$}" | ${report}; exec "$@"`, "rimz", ...argv] : argv;
+  return [
+    ...exports.map(([name, value]) => `export ${name}=${shellLine([value ?? ""])}`),
+    // It holds the caller's secrets, and must never run twice.
+    'rm -- "$0" || exit',
+    // Ctrl-C and Ctrl-\ are for the agent.
+    "trap : INT QUIT",
+    `cd ${shellLine([cwd])} && ${shellLine(run)}`,
+    "set -- $?",
+    ...(reports ? [`echo "{\\"exit\\":$1}" | ${report}`] : []),
+    ...(ownsPane
+      ? [
+          `[ $1 = 0 ] || [ $1 -gt 128 ] || { printf '\\n%s exited with code %s. Press Enter to close.\\n' ${shellLine(argv.slice(0, 1))} $1; read -r _; }`,
+        ]
+      : []),
+    "exit $1\n",
+  ].join("\n");
+}
+
+/** tmux refuses a long command line and would show it to others, so a launch travels as a private file. */
+export function writeLaunchFile(directory: string, launch: Launch): string {
+  makeDirectory(directory);
+  const path = join(directory, `launch-${crypto.randomUUID()}`);
+  writeFileSync(path, launchScript(launch), { mode: 0o600, flag: "wx" });
+  return path;
+}
+
+/** Runs a launch file with nothing of the pane's environment but what describes the pane. */
+export function runLaunchFile(path: string, paneVariables: readonly string[]): [string, ...string[]] {
+  const kept = paneVariables.map((name) => `\${${name}+"${name}=$${name}"}`).join(" ");
+  return ["/bin/sh", "-c", `exec /usr/bin/env -i ${kept} /bin/sh "$0"`, path];
+}
+
+export function removeUnusedLaunchFiles(directory: string): void {
+  for (const path of listDirectory(directory).map((name) => join(directory, name))) {
+    if (Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > START_MS) removeFile(path);
+  }
+}

@@ -1,0 +1,56 @@
+import { utimesSync } from "node:fs";
+import { buildExecutable, thisBuild } from "../os/build.ts";
+import { UserError } from "../os/errors.ts";
+import { ifPresent, readText } from "../os/files.ts";
+import { attemptCall } from "../rpc/client.ts";
+import type { Methods, ParamsOf, ResultOf } from "../rpc/method.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import { roomPaths } from "./paths.ts";
+
+const PATIENCE_MS = 10_000;
+const RESTART_EVERY_MS = 1000;
+
+/** Calls a room's server, starting it if need be. A call that the server dies under is made again, with the same id. */
+export class RoomClient<Declared extends Methods> {
+  constructor(
+    readonly state: string,
+    private readonly caller: Caller,
+  ) {}
+
+  async call<Name extends keyof Declared & string>(
+    method: Name,
+    params: ParamsOf<Declared[Name]>,
+  ): Promise<ResultOf<Declared[Name]>> {
+    const paths = roomPaths(this.state);
+    const hello = { build: thisBuild, executable: buildExecutable() };
+    const request = { id: `${this.caller.pid}-${Date.now()}-${Math.random()}`, method, params, caller: this.caller };
+    let startedAt = 0;
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
+      const socket = readText(paths.address);
+      const attempt = socket
+        ? await attemptCall(socket, hello, request, PATIENCE_MS)
+        : ({ outcome: "absent" } as const);
+      if (attempt.outcome === "answered") {
+        if ("result" in attempt.response) return attempt.response.result as ResultOf<Declared[Name]>;
+        const { kind, message, fix } = attempt.response.error;
+        throw new UserError(kind, message, { fix });
+      }
+      if (attempt.outcome === "absent" && Date.now() - startedAt > RESTART_EVERY_MS) {
+        startedAt = Date.now();
+        // A server that still runs, but whose socket was deleted, takes this as the cue to bind it again.
+        ifPresent(() => utimesSync(paths.address, new Date(), new Date()));
+        await this.startServer(hello.executable);
+      }
+    }
+    throw new UserError("failed", "the room's server does not answer", {
+      fix: `see ${paths.log}; if \`rimz serve\` is stuck, kill it: it restarts and loses nothing`,
+    });
+  }
+
+  private async startServer(executable: string): Promise<void> {
+    const [{ startServer }, { prepareSocket }] = await Promise.all([import("./supervisor.ts"), import("./socket.ts")]);
+    // Here, so that an unusable runtime directory is the caller's error and not a line in the server's log.
+    prepareSocket(this.state, this.caller.env);
+    startServer(executable, this.state, this.caller.env);
+  }
+}

@@ -1,0 +1,32 @@
+import { closeSync, openSync, renameSync, statSync } from "node:fs";
+import type { Env } from "../os/paths.ts";
+import { roomPaths } from "./paths.ts";
+
+// A killed server is back at once. One that keeps failing by itself is tried ever more slowly.
+const LOOP = `pause=0
+while [ -d "$2" ] && [ -x "$1" ]; do
+  began=$(date +%s)
+  "$1" serve "$2"
+  case $? in 0) exit ;; 137 | 143) pause=0 ;; esac
+  [ $(($(date +%s) - began)) -lt 10 ] || pause=0
+  sleep "$pause.1"
+  pause=$((pause < 15 ? pause * 2 + 1 : 30))
+done`;
+
+/** All that the server keeps of its starter's environment, so that it holds nobody's secrets. */
+const KEPT = ["HOME", "PATH", "RIMZ_HOME", "XDG_RUNTIME_DIR"];
+const MAX_LOG_BYTES = 1 << 20;
+
+/** Starts a room's server under a shell loop that restarts it. If another holds the lock, both just exit. */
+export function startServer(executable: string, state: string, env: Env): void {
+  const path = roomPaths(state).log;
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.old`);
+  const log = openSync(path, "a", 0o600);
+  Bun.spawn(["/bin/sh", "-c", LOOP, "rimz-supervisor", executable, state], {
+    cwd: "/",
+    env: Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
+    stdio: ["ignore", log, log],
+    detached: true,
+  }).unref();
+  closeSync(log);
+}
