@@ -19,6 +19,8 @@ export interface Context {
   root: string | undefined;
   /** The multiplexer that a flag asked for. */
   mux: string | undefined;
+  /** `--color`. */
+  color: string | undefined;
   /** The words after `--`. */
   passthrough: string[];
   /** Whether a person can be asked: standard input and output are both terminals. */

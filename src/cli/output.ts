@@ -44,6 +44,11 @@ export class Output {
     this.write(STDOUT, content);
   }
 
+  /** A pane's screen as the multiplexer gives it, in which the only escapes are those of its colours. */
+  printScreen(screen: string): void {
+    writeAll(STDOUT, `${screen.replace(/\p{Bidi_Control}/gu, "")}${screen.includes("\x1b") ? "\x1b[m" : ""}\n`);
+  }
+
   note(content: Printable): void {
     this.write(STDERR, content);
   }

@@ -115,6 +115,7 @@ function contextOf(parser: Parser, passthrough: string[]): Context {
     out: new Output({ env: process.env, color, json }),
     root: root === undefined ? undefined : resolve(root),
     mux: mux ?? (tmux ? "tmux" : zellij ? "zellij" : undefined),
+    color,
     passthrough,
     interactive: isatty(0) && isatty(1),
   };

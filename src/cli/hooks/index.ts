@@ -6,5 +6,6 @@ export const command: Group = {
   verbs: {
     install: () => import("./install.ts"),
     uninstall: () => import("./uninstall.ts"),
+    feed: () => import("./feed.ts"),
   },
 };

@@ -1,0 +1,82 @@
+import { UserError } from "../../os/errors.ts";
+import { tilde } from "../../os/paths.ts";
+import { replaceProcess } from "../../os/run.ts";
+import { existingDirectory } from "../../room/workspace.ts";
+import { span } from "../../term/style.ts";
+import { table } from "../../term/table.ts";
+import { defineCommand, json, optional, toggle, valued } from "../command.ts";
+import { connect } from "../connect.ts";
+
+export const command = defineCommand({
+  summary: "Launch one agent, or a layout of agents and programs",
+  details:
+    "In SPEC, `,` starts a column and `+` or `/` adds a row. A cell is an agent (claude, codex), with a mode if you like " +
+    "(-plan, -ask, -auto, -yolo) and a role (claude:planner); or `term`, a shell; or any program on PATH.\n\n" +
+    "One agent takes over the calling pane until it exits. Several cells, a channel, or a call from outside the room get a new tab.",
+  args: {
+    spec: optional("What to launch"),
+    prompt: optional("The first prompt, for the first role or else the first agent"),
+  },
+  flags: {
+    model: valued("MODEL", "The model, in the agent's own words"),
+    effort: valued("LEVEL", "The reasoning effort, in the agent's own words"),
+    ask: toggle("Have every agent ask for permission", { excludes: ["yolo"] }),
+    yolo: toggle("Let every agent bypass its permission prompts"),
+    name: valued("NAME", "The agent's handle", { short: "n" }),
+    description: valued("TEXT", "The card's label until the session names itself"),
+    channel: valued("NAME", "Group the agents in a lane of this name"),
+    cwd: valued("DIR", "Run in this directory"),
+    bg: toggle("Leave the focus where it is"),
+    newTab: toggle("Open a new tab", { excludes: ["newPane"] }),
+    newPane: toggle("Split the calling pane"),
+    json,
+  },
+  passthrough: "passed to each agent's own command line",
+  examples: [
+    "rimz agents claude",
+    'rimz agents codex-auto "fix the failing test" --bg',
+    "rimz agents 'claude:planner,codex:coder+term' --channel billing",
+    "rimz agents claude -- --add-dir ../docs",
+  ],
+  async run({ spec, ask, yolo, bg, newTab, newPane, cwd, json: asJson, ...flags }, context) {
+    const { out, env } = context;
+    await refuseSlips(spec, flags.prompt);
+    const { runHere, ...receipt } = await connect(context).call("agents.launch", {
+      ...flags,
+      spec: spec ?? "",
+      args: context.passthrough,
+      mode: ask ? "ask" : yolo ? "yolo" : undefined,
+      cwd: cwd === undefined ? undefined : existingDirectory(cwd),
+      placement: newTab ? "tab" : newPane ? "pane" : undefined,
+      background: bg,
+      interactive: context.interactive && !asJson,
+    });
+    if (runHere) replaceProcess(runHere, env);
+    out.result(receipt, ({ path, placement, agents }) => [
+      `launched in ${tilde(path, env)}, in a new ${placement === "tab" ? "tab" : "pane"}`,
+      ...table(
+        agents.map(({ handle, kind, model, prompted }) => [
+          span(`  ${handle}`, { bold: true }),
+          span([kind, model].filter(Boolean).join(" · ")),
+          span(prompted ? "has the prompt" : "", { dim: true }),
+        ]),
+      ),
+    ]);
+  },
+});
+
+/** Command lines that parse, but surely mean another command. */
+async function refuseSlips(spec: string | undefined, prompt: string | undefined): Promise<void> {
+  const slip = (message: string, command: string): UserError =>
+    new UserError("usage", message, { fix: `did you mean \`rimz agents ${command}\`?` });
+  if (spec === undefined) {
+    throw new UserError("usage", "say what to launch", {
+      fix: "`rimz agents claude` launches one; `rimz agents list` lists those that run",
+    });
+  }
+  if (spec.startsWith("#")) throw slip(`${spec} is a lane`, `list '${spec}'`);
+  if (spec.startsWith("@")) throw slip(`${spec} is an agent's address`, `show ${spec}`);
+  if (!prompt || /\s/.test(prompt)) return;
+  const { adapterFor } = await import("../../adapters/registry.ts");
+  if (adapterFor(prompt.replace(/-\w+$/, ""))) throw slip(`'${prompt}' would be ${spec}'s prompt`, `${spec},${prompt}`);
+}

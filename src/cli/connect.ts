@@ -1,0 +1,24 @@
+import { UserError } from "../os/errors.ts";
+import { rimzHome, tilde } from "../os/paths.ts";
+import { RoomClient } from "../room/client.ts";
+import { findStateDirectory } from "../room/record.ts";
+import { inheritedWorkspace, resolveWorkspace } from "../room/workspace.ts";
+import type { RoomMethods } from "../server/features.ts";
+import type { Context } from "./context.ts";
+
+export type Client = RoomClient<RoomMethods>;
+
+export function clientOf(state: string, { env, cwd }: Context): Client {
+  return new RoomClient(state, { pid: process.pid, cwd, env });
+}
+
+/** The room that a command acts on: that of `--root`, else of the pane that it runs in, else of its directory. */
+export function connect(context: Context): Client {
+  const { env, cwd, root } = context;
+  const workspace = (root === undefined ? inheritedWorkspace(env) : undefined) ?? resolveWorkspace(root ?? cwd, env);
+  const { state, record } = findStateDirectory(rimzHome(env), workspace);
+  if (record) return clientOf(state, context);
+  throw new UserError("failed", `${tilde(workspace.root, env)} has no room yet`, {
+    fix: "open one with `rimz`, or find yours with `rimz list`",
+  });
+}

@@ -1,0 +1,45 @@
+import { rimzHome, tilde } from "../../os/paths.ts";
+import { type ListedRoom, listRooms } from "../../room/listing.ts";
+import { knownRooms } from "../../room/record.ts";
+import { formatAge, plural } from "../../term/format.ts";
+import { span } from "../../term/style.ts";
+import { table } from "../../term/table.ts";
+import { defineCommand, json, toggle } from "../command.ts";
+
+const RECENT_MS = 86_400_000;
+
+export const command = defineCommand({
+  summary: "List the rooms on this machine",
+  aliases: ["ls"],
+  flags: { all: toggle("Include rooms that have been stopped for over a day", { short: "a" }), json },
+  async run({ all }, { env, out }) {
+    const known = await listRooms(knownRooms(rimzHome(env)), env);
+    const rooms = known
+      .filter((room) => all || room.running || Date.now() - room.lastActivity < RECENT_MS)
+      .sort((a, b) => Number(b.running) - Number(a.running) || b.lastActivity - a.lastActivity);
+    if (out.isJson) return out.json(rooms.map(roomJson));
+    if (known.length === 0) return out.note("No rooms yet. Run `rimz` in a project to open one.");
+    if (rooms.length === 0)
+      return out.note(`Nothing is running. \`rimz list --all\` shows ${plural(known.length, "dormant room")}.`);
+    const rows = rooms.map((room) => [
+      span(`${room.sessionName}${room.current ? " (here)" : ""}`, { bold: room.running }),
+      span(tilde(room.record.root, env)),
+      span(roomJson(room).running_on ?? "-"),
+      span(`${formatAge(Date.now() - room.lastActivity)} ago`),
+    ]);
+    out.print(table([["ROOM", "PROJECT", "MUX", "LAST ACTIVE"].map((title) => span(title, { dim: true })), ...rows]));
+  },
+});
+
+function roomJson({ record, sessionName, running, lastActivity, current }: ListedRoom) {
+  return {
+    workspace_id: record.id,
+    project_root: record.root,
+    session_name: sessionName,
+    running_on: (running && record.server?.mux) || null,
+    last_activity: new Date(lastActivity).toISOString(),
+    last_death: null,
+    current,
+    last_death_detail: null,
+  };
+}

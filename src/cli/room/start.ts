@@ -1,0 +1,54 @@
+import { multiplexer } from "../../mux/registry.ts";
+import { rimzHome } from "../../os/paths.ts";
+import { listRooms } from "../../room/listing.ts";
+import { findStateDirectory } from "../../room/record.ts";
+import { resolveWorkspace, type Workspace } from "../../room/workspace.ts";
+import { defineCommand, optional } from "../command.ts";
+import type { Context } from "../context.ts";
+import {
+  enterOrPrint,
+  isInsideMultiplexer,
+  type LaunchOptions,
+  launchOptions,
+  type Opened,
+  openRoom,
+} from "./enter.ts";
+
+export const command = defineCommand({
+  summary: "Open a project's room and enter it",
+  details:
+    "A room is a tmux session with a sidebar in every tab. Leave it as you leave any session: its agents keep running.",
+  args: { path: optional("A directory of the project (default: the current one)") },
+  flags: launchOptions,
+  examples: ["rimz", "rimz start ~/code/ledger --no-attach"],
+  async run({ path, ...options }, context) {
+    const workspace = resolveWorkspace(context.root ?? path ?? context.cwd, context.env);
+    if (isInsideMultiplexer(context) && !options.attach && !options.noAttach && !options.print) {
+      context.out.note(await situation(workspace, context));
+      return;
+    }
+    enterOrPrint((await startRoom(workspace, options, context)).attach, options, context);
+  },
+});
+
+export async function startRoom(workspace: Workspace, options: LaunchOptions, context: Context): Promise<Opened> {
+  const opened = await openRoom(workspace, options, context);
+  if (opened.born) await (await import("../hooks/offer.ts")).offerHooks(context);
+  return opened;
+}
+
+async function situation(workspace: Workspace, { env, mux }: Context): Promise<string[]> {
+  const { state, record } = findStateDirectory(rimzHome(env), workspace);
+  const [room] = record ? await listRooms([{ state, record }], env) : [];
+  const { name } = multiplexer(mux);
+  if (room?.current) return [`You are already in this directory's room (${room.sessionName}, ${name}).`];
+  if (room?.running)
+    return [
+      `This directory's room, ${room.sessionName}, is running in another ${name} session.`,
+      "Switch to it with `rimz --attach`.",
+    ];
+  return [
+    `This directory's room is not running, and you are inside ${name} already.`,
+    "Open it and switch to it with `rimz --attach`.",
+  ];
+}

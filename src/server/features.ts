@@ -1,0 +1,78 @@
+import { Cards } from "../cards/cards.ts";
+import { cardMethods } from "../cards/methods.ts";
+import { markCardsRead } from "../cards/reading.ts";
+import { controlMethods } from "../fleet/control.ts";
+import { fleetSchema } from "../fleet/schema.ts";
+import { fleetServices } from "../fleet/services.ts";
+import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
+import { launchMethods } from "../launch/launcher.ts";
+import { type Env, rimzHome } from "../os/paths.ts";
+import { roomMethods } from "../room/methods.ts";
+import { roomPaths } from "../room/paths.ts";
+import type { RoomRecord } from "../room/record.ts";
+import { Room } from "../room/room.ts";
+import { Settings } from "../room/settings.ts";
+import { callsSchema } from "../rpc/calls.ts";
+import { sidebarMethods } from "../sidebar/methods.ts";
+import { Docking } from "../sidebar/panes/docking.ts";
+import { Sidebars } from "../sidebar/panes/sidebars.ts";
+import { markTabs } from "../sidebar/panes/tab-marks.ts";
+import { RoomView } from "../sidebar/room-view.ts";
+import { installHookScript } from "../spool/hook-script.ts";
+import { Spool, spoolSchema } from "../spool/spool.ts";
+import { Store } from "../store/store.ts";
+
+export type Features = ReturnType<typeof assemble>;
+export type RoomMethods = Features["methods"];
+
+/** Builds each feature of a room's server and hands it the ones beneath it. */
+export function assemble(state: string, record: RoomRecord, env: Env) {
+  const home = rimzHome(env);
+  const paths = roomPaths(state);
+  const store = new Store(paths.database, [callsSchema, spoolSchema, fleetSchema]);
+  const settings = new Settings(env);
+  const spool = new Spool(paths.spool, store);
+  const room = new Room(home, state, record, settings);
+  const agents = fleetServices(store, room, spool, env);
+  const cards = new Cards(agents.fleet, agents.places, settings);
+  const parts = { ...agents, store, settings, room, cards, env };
+
+  markCardsRead(cards, agents.fleet, room);
+  markTabs(room, cards);
+  const view = new RoomView(parts);
+  const docking = new Docking(room, settings, paths.sidebars);
+  new Sidebars(room, view, settings, paths.sidebars);
+
+  return {
+    room,
+    spool,
+    methods: {
+      ...roomMethods(room, () => docking.settled()),
+      ...controlMethods(parts),
+      ...launchMethods({ ...parts, sidebarFor: (width) => docking.sidebarFor(width) }),
+      ...cardMethods(parts),
+      ...sidebarMethods(view, parts),
+    },
+    async start(): Promise<void> {
+      installHookScript(home);
+      await agents.start();
+      if (room.layout) await room.assertSetup();
+    },
+    /** Once a second. */
+    tick(): void {
+      agents.tick();
+      cards.tick();
+    },
+    /** Twice a minute. */
+    sweep(): void {
+      agents.sweep();
+      spool.removeOrphans();
+      removeUnusedLaunchFiles(paths.launches);
+      cards.invalidate(true);
+    },
+    close(): void {
+      room.disconnect();
+      store.close();
+    },
+  };
+}
