@@ -2,17 +2,19 @@
 import { join } from "node:path";
 import { CHECKOUT, Sandbox } from "../test/rig/sandbox.ts";
 import { Terminal } from "../test/rig/terminal.ts";
+import { until } from "../test/rig/wait.ts";
 import { screenToSvg } from "./picture/svg.ts";
 
 await using sandbox = new Sandbox();
-const terminal = new Terminal(sandbox, [sandbox.rimz, "demo"], { cols: 124, rows: 31 });
-await terminal.shows(/Its agents are scripted/);
+const attach = (await sandbox.ok(["demo", "--print"])).trim().split("\n").at(-1) as string;
+const tmux = (command: string) => sandbox.run(["sh", "-c", attach.replace(/attach-session.*/, command)]);
 // tmux's stock status line would put this machine's name and the time in the picture.
-terminal.type("\x02:set status-right ''\r");
+await tmux("set -g status-right ''");
+const terminal = new Terminal(sandbox, ["sh", "-c", attach], { cols: 124, rows: 31 });
 await terminal.shows(/! migrate/);
 await terminal.click(/Drop the old/);
 await terminal.shows(/▌\? rates[\s\S]*migrate !/);
 await Bun.write(join(CHECKOUT, "docs/room.svg"), screenToSvg(terminal.emulator));
-terminal.type("\x02d");
-await terminal.process.exited;
+await tmux("kill-server");
+await until("the demo to remove itself", () => sandbox.processes().length === 0);
 console.log("wrote docs/room.svg");

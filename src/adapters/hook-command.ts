@@ -2,7 +2,7 @@ import { split } from "shlex";
 import { shellLine } from "../os/shell.ts";
 
 /** `pane` reports to the room that the agent runs in; `all` to every open room. */
-export type Route = "pane" | "all";
+type Route = "pane" | "all";
 
 export interface Reporter {
   kind: string;

@@ -10,7 +10,7 @@ export type Printable = string | readonly (Line | string)[];
 const STDOUT = 1;
 const STDERR = 2;
 
-export function wantsColor(when: string | undefined, env: Env, terminal: boolean): boolean {
+function wantsColor(when: string | undefined, env: Env, terminal: boolean): boolean {
   if (when === "always" || when === "never") return when === "always";
   if (env.NO_COLOR) return false;
   if (env.CLICOLOR_FORCE && env.CLICOLOR_FORCE !== "0") return true;

@@ -25,7 +25,7 @@ export interface Request {
   caller: Caller;
 }
 
-export interface Failure {
+interface Failure {
   kind: FailureKind;
   message: string;
   fix: string;

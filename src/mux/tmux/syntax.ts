@@ -1,5 +1,5 @@
 /** One word of a tmux command line, safe from its parser. Formats inside it are still expanded where tmux does that. */
-export function quote(word: string): string {
+function quote(word: string): string {
   const escaped = word.replace(/[\\"$~]/g, "\\$&").replace(/\p{Cc}/gu, (character) => {
     const code = character.charCodeAt(0);
     return code < 0x80 ? `\\${code.toString(8).padStart(3, "0")}` : character;
