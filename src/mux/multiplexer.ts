@@ -114,5 +114,5 @@ export interface Multiplexer {
   privateServerCommands: { countClients: string; kill: string };
 }
 
-/** The word in a sidebar pane's command line that marks it as one from the moment it exists. */
+/** A sidebar pane runs `/bin/sh -c SCRIPT` with this as its next word, which marks it from the moment it exists. */
 export const SIDEBAR_MARK = "rimz-sidebar";

@@ -19,6 +19,8 @@ export interface Opening {
   display?: RoomRecord["display"];
 }
 
+const RETRY_MS = 1000;
+
 /** A room's multiplexer session, and the last listing of its panes. */
 export class Room {
   /** Fires after each listing, with no layout once the session is gone. */
@@ -29,6 +31,7 @@ export class Room {
   private panesById = new Map<string, Pane>();
   private link: Session | undefined;
   private queue: Promise<unknown> = Promise.resolve();
+  private retry: Timer | undefined;
   private nextLook: Promise<void> | undefined;
 
   constructor(
@@ -79,6 +82,20 @@ export class Room {
       return this.list();
     });
     return this.nextLook;
+  }
+
+  /** Like `look`, for those who have nobody to tell of a failure: it is logged, and tried again. */
+  async lookAgain(): Promise<void> {
+    try {
+      await this.look();
+    } catch (error) {
+      if (this.retry) return;
+      log("could not list the panes", error);
+      this.retry = setTimeout(() => {
+        this.retry = undefined;
+        this.lookAgain();
+      }, RETRY_MS);
+    }
   }
 
   /** Finds the session or makes it. True if it was made. */
@@ -133,8 +150,7 @@ export class Room {
   }
 
   private connect(server: ServerAddress): void {
-    const lookAgain = () => this.look().catch((error) => log("could not list the panes", error));
-    this.link = multiplexer(server.mux).connect(server, this.state, lookAgain);
+    this.link = multiplexer(server.mux).connect(server, this.state, () => this.lookAgain());
   }
 
   private async list(): Promise<void> {

@@ -1,3 +1,4 @@
+import { SQLiteError } from "bun:sqlite";
 import { closeSync, existsSync, fstatSync, openSync, readSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Emitter } from "../os/emitter.ts";
@@ -144,8 +145,10 @@ export class Spool {
         this.delivered.emit({ kind, route, pid: Number(pid), agentId: given(agentId), pane: given(pane), ...read });
       return undefined;
     } catch (error) {
-      if (error instanceof UnreadablePayload) return `${kind}: ${error.message}`;
-      throw error;
+      // A store that fails is tried again by the next server. Any other fault would recur, and stop the room for good.
+      if (error instanceof SQLiteError) throw error;
+      if (!(error instanceof UnreadablePayload)) log(`could not apply payload ${name}`, error);
+      return `${kind}: ${errorMessage(error)}`;
     }
   }
 

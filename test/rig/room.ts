@@ -81,7 +81,7 @@ export class TestRoom extends Sandbox {
 
   async panes() {
     const format =
-      "#{pane_id} #{window_id} #{m:*rimz-sidebar*,#{pane_start_command}} #{window_active} #{pane_active} #{pane_width} #{pane_left} #{pane_top}";
+      "#{pane_id} #{window_id} #{m:* rimz-sidebar *,#{pane_start_command}} #{window_active} #{pane_active} #{pane_width} #{pane_left} #{pane_top}";
     return (await this.tmux("list-panes", "-s", "-t", `=${this.session}:`, "-F", format)).split("\n").map((row) => {
       const [id, tab, sidebar, tabActive, active, width, left, top] = row.split(" ");
       const flags = {

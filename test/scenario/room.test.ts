@@ -63,6 +63,13 @@ describe.skipIf(missing("tmux"))("a room", () => {
     await until("the tab to go", async () => (await room.tabNames()).length === 1);
   });
 
+  test("does not take a pane for a sidebar because of a word in its command", async () => {
+    await using room = await new TestRoom({ project: "rimz-sidebar" }).open();
+    await room.launch("scripted", "[[ask Am I here?]]");
+    await room.sidebarShows(/Am I here/);
+    expect(await room.tmux("display", "-pt", await room.sidebar(), "#{pane_current_path}")).toBe(room.project);
+  });
+
   test("keeps the sidebar's width, and the focus out of it, when its neighbour closes", async () => {
     await using room = await new TestRoom().open();
     const [sidebar, shell] = await room.panes();

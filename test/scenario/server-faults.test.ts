@@ -110,6 +110,18 @@ describe.skipIf(missing("tmux"))("the room's server", () => {
     expect(await server(room)).toBe(pid);
   });
 
+  test("does not take a tmux that it cannot reach for the end of the room", async () => {
+    await using room = await new TestRoom().open();
+    const agent = await room.launch("scripted");
+    const [tmuxPid, socket] = (await room.tmux("display", "-p", "#{pid} #{socket_path}")).split(" ");
+    rmSync(socket);
+    process.kill(await server(room), "SIGKILL");
+    await until("the failure to be logged", () => room.serverLog().includes("cannot reach tmux"));
+    // This makes tmux create its socket again.
+    process.kill(Number(tmuxPid), "SIGUSR1");
+    await room.reaches(agent.id, "idle");
+  });
+
   test("refuses state from a newer build, and leaves it untouched", async () => {
     await using room = await new TestRoom().open();
     await room.tmux("kill-server");

@@ -24,7 +24,8 @@ function scratchSpool(rotateAtBytes?: number) {
       rig.spool = new Spool(directory, store, rotateAtBytes);
       rig.spool.delivered.on(({ payload }) => {
         if (payload === "unknown") throw new UnreadablePayload("unknown event");
-        if (payload === rig.crashOn) throw new Error("killed");
+        if (payload === rig.crashOn) store.db.run("INSERT INTO killed VALUES (1)");
+        if (payload === "bug") throw new TypeError("a fault of ours");
         store.db.query("INSERT INTO seen VALUES (?)").run(String(payload));
       });
     },
@@ -102,16 +103,16 @@ describe("the spool", () => {
     expect(rig.seen()).toEqual(["whole"]);
   });
 
-  test("sets aside what is cut short, empty, unknown or huge, and goes on", async () => {
+  test("sets aside what is cut short, empty, unknown, huge or too much for us, and goes on", async () => {
     using rig = scratchSpool();
-    for (const content of ['{"cut":', "", '"unknown"', `"${"x".repeat(9 << 20)}"`]) {
+    for (const content of ['{"cut":', "", '"unknown"', '"bug"', `"${"x".repeat(9 << 20)}"`]) {
       appendFileSync(join(rig.directory, "log"), rig.store(content));
     }
     appendFileSync(join(rig.directory, "log"), "../../escape scripted pane 1 - -\n\n");
     rig.write("good");
     await rig.spool.drain();
     expect(rig.seen()).toEqual(["good"]);
-    expect(rig.files("aside")).toHaveLength(4);
+    expect(rig.files("aside")).toHaveLength(5);
   });
 
   test("keeps only the newest payloads that it set aside", async () => {

@@ -1,3 +1,4 @@
+import { processTable } from "../../os/process-table.ts";
 import type { ServerAddress } from "../multiplexer.ts";
 import { ControlClient, TmuxError } from "./control.ts";
 import { runCommands, serverArgv } from "./program.ts";
@@ -16,6 +17,14 @@ export interface Link {
 export async function findRoom(server: ServerAddress, owner: string): Promise<{ session?: string; bell?: string }> {
   const format = `#{pid}:#{start_time}\t#{session_id}\t#{window_id}\t#{${OWNER_OPTION}}\t#{${BELL_OWNER_OPTION}}`;
   const listed = await runCommands(server, ["list-windows", "-a", "-F", format]);
+  // A server that runs but cannot be reached, as after an upgrade of tmux, still has the room and its agents.
+  if (
+    !listed.ok &&
+    !listed.stderr.includes("no server running") &&
+    /tmux/.test(processTable.argv(server.pid)[0] ?? "")
+  ) {
+    throw new TmuxError(`cannot reach tmux (pid ${server.pid}): ${listed.stderr}`);
+  }
   const rows = listed.stdout
     .split("\n")
     .map((row) => row.split("\t"))

@@ -1,6 +1,6 @@
 import { type Layout, SIDEBAR_MARK, type Tab } from "../multiplexer.ts";
 
-export const IS_SIDEBAR = `#{m:*${SIDEBAR_MARK}*,#{pane_start_command}}`;
+export const IS_SIDEBAR = `#{m:/bin/sh -c * ${SIDEBAR_MARK} *,#{pane_start_command}}`;
 /** The name that we last gave a tab in place of tmux's automatic one. */
 export const STAND_IN_OPTION = "@rimz_name";
 

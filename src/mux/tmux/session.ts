@@ -94,7 +94,7 @@ export class TmuxSession implements Session {
   }
 
   async dockSidebar(target: string, argv: string[], width: number): Promise<void> {
-    const pane = await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { cwd: "/", argv });
+    const pane = await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { argv });
     // Keys that the user sends to all of a tab's panes are not meant for this one.
     await this.send("set-option", "-p", "-t", pane, "synchronize-panes", "off");
     const [format = ""] = await this.send("show-options", "-gwv", "automatic-rename-format");
@@ -177,11 +177,11 @@ export class TmuxSession implements Session {
     if (rung || renamed || SERVER_NEWS.includes(event)) this.changed();
   }
 
-  private async spawn(command: string[], { cwd, argv = [], variables = {} }: PaneSpec): Promise<string> {
+  private async spawn(command: string[], { cwd, argv = [], variables = {} }: Partial<PaneSpec>): Promise<string> {
     const [pane = ""] = await this.send(
       ...command,
       "-c",
-      literal(cwd),
+      cwd === undefined ? "#{session_path}" : literal(cwd),
       ...variableFlags(variables),
       ...PRINT_PANE,
       "--",
