@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { installPackage } from "../test/rig/install.ts";
+import { loopbackOnly } from "../test/rig/network.ts";
 import { CHECKOUT, Sandbox } from "../test/rig/sandbox.ts";
 
 const TIMEOUT_MS = 120_000;
@@ -25,15 +26,6 @@ function chosenFiles(word: string): string[] {
   if (files.length > 0) return files;
   console.error(`error: no tests in ${word}\n  name a file or a directory under test/`);
   process.exit(2);
-}
-
-/** The words that run a command with only loopback, or none where this machine does not allow it. */
-function isolation(): string[] {
-  const enter = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec env npm_config_offline=true "$@"';
-  const prefix = ["unshare", process.getuid?.() === 0 ? "-n" : "-rn", "sh", "-c", enter, "sh"];
-  if (Bun.which("unshare") && Bun.spawnSync([...prefix, "true"]).success) return prefix;
-  console.warn("warning: no network namespace here (it needs Linux, unshare and ip), so test/real keeps the network");
-  return [];
 }
 
 /** Lets `installPackage` work with no network. */
@@ -64,9 +56,11 @@ const real = files.filter((file) => file.startsWith(join(CHECKOUT, "test/real/")
 const others = files.filter((file) => !real.includes(file));
 if (others.length > 0) run(others, []);
 if (real.length > 0) {
-  const prefix = isolation();
-  if (prefix.length > 0) await fillNpmCache();
-  run(real, prefix);
+  const prefix = loopbackOnly();
+  if (prefix) await fillNpmCache();
+  else
+    console.warn("warning: no network namespace here (it needs Linux, unshare and ip), so test/real keeps the network");
+  run(real, prefix ?? []);
 }
 
 const forbiddenSkips = Boolean(process.env.RIMZ_TEST_STRICT) && total.skipped > 0;
