@@ -29,7 +29,7 @@ export interface OpenAsk extends Ask {
 export interface Activity {
   level?: (Evidence & { value: Level; reason?: string | undefined }) | undefined;
   /** When the level last said that the agent's own turn was over. */
-  rested?: Evidence | undefined;
+  rested?: (Evidence & { fromWork: boolean }) | undefined;
   turn?: Turn | undefined;
   asks: OpenAsk[];
   children: Child[];
@@ -54,6 +54,8 @@ export function newActivity(at: number): Activity {
 export function nextActivity(current: Activity, event: AgentEvent): Activity {
   if (event.type === "described") return current;
   const activity = { ...current, ...nextChildren(current, event), lastAt: Math.max(current.lastAt, event.at) };
+  // A child whose start is heard of only after a rest that covers it is over.
+  if (current.level?.value === "rest") activity.children = endChildren(activity.children, current.level.at, () => true);
   const evidence = (cause: string): Evidence => ({ source: event.source, cause, at: event.at });
   switch (event.type) {
     case "turn_started":
@@ -98,7 +100,8 @@ function startTurn(activity: Activity, started: Evidence): Activity {
   if (turn && started.at < Math.max(turn.started.at, turn.outcome?.at ?? 0)) return activity;
   // A message can be queued beneath an open dialog.
   const asks = activity.level?.value === "waiting" ? activity : dropAsks(activity, started.at, (ask) => !ask.child);
-  return { ...asks, turn: { started, edited: false }, repeat: undefined };
+  const replied = turn?.replied && turn.replied.at >= started.at ? turn.replied : undefined;
+  return { ...asks, turn: { started, edited: false, replied }, repeat: undefined };
 }
 
 function startTool(
@@ -160,5 +163,5 @@ function setLevel(current: Activity, value: Level, reason: string | undefined, s
   if (value !== "ready" && value !== "rest") return activity;
   const children = value === "rest" ? endChildren(activity.children, seen.at, () => true) : activity.children;
   const compactingSince = (activity.compactingSince ?? 0) > seen.at ? activity.compactingSince : undefined;
-  return { ...activity, rested: seen, children, compactingSince };
+  return { ...activity, rested: { ...seen, fromWork: current.level?.value === "busy" }, children, compactingSince };
 }

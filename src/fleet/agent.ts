@@ -76,7 +76,9 @@ export function nextAgent(agent: Agent, event: AgentEvent): Agent {
   if (event.type === "described") return describe(agent, event.details, event.at);
   const prompt = event.type === "turn_started" ? event.prompt?.slice(0, MAX_PROMPT_LENGTH) : undefined;
   const activity = nextActivity(agent.activity, event);
-  return rejudge({ ...agent, activity, firstPrompt: agent.firstPrompt ?? prompt }, activity.lastAt);
+  // A late event must not turn the clock back to before a status that the clock has set.
+  const now = Math.max(activity.lastAt, agent.since);
+  return rejudge({ ...agent, activity, firstPrompt: agent.firstPrompt ?? prompt }, now);
 }
 
 export function rejudge(agent: Agent, now: number): Agent {

@@ -8,6 +8,8 @@ export interface Child {
   model?: string | undefined;
   transcript?: string | undefined;
   startedAt: number;
+  /** When it was last given more work after an end. */
+  wokenAt?: number | undefined;
   endedAt?: number | undefined;
 }
 
@@ -22,9 +24,10 @@ export function isWorking(child: Child): boolean {
   return child.endedAt === undefined;
 }
 
+/** An end from before a child's latest work began, as its own record is full of, ends nothing. */
 export function endChildren(children: Child[], at: number, matches: (child: Child) => boolean): Child[] {
   return children.map((child) =>
-    isWorking(child) && child.startedAt <= at && matches(child) ? { ...child, endedAt: at } : child,
+    isWorking(child) && (child.wokenAt ?? child.startedAt) <= at && matches(child) ? { ...child, endedAt: at } : child,
   );
 }
 
@@ -36,9 +39,8 @@ export function nextChildren({ children, delegated }: Family, event: AgentEvent)
     return known.map((child) => (child.id === id ? { ...child, ...update(child) } : child));
   };
   // A child that has ended can be given more work.
-  const woken = ({ endedAt }: Child): Partial<Child> => ({
-    endedAt: endedAt !== undefined && endedAt < event.at ? undefined : endedAt,
-  });
+  const woken = ({ endedAt }: Child): Partial<Child> =>
+    endedAt !== undefined && endedAt < event.at ? { endedAt: undefined, wokenAt: event.at } : {};
 
   if (event.type === "delegated") return { children, delegated: [...delegated, event.task] };
   if (event.type === "child_started") {
@@ -55,7 +57,8 @@ export function nextChildren({ children, delegated }: Family, event: AgentEvent)
   if (event.type === "child_described")
     return { children: change(event.child, () => ({ task: event.task, model: event.model })), delegated };
   if (event.type === "child_ended") {
-    return { children: change(event.child, ({ endedAt }) => ({ endedAt: endedAt ?? event.at })), delegated };
+    const known = change(event.child, () => ({}));
+    return { children: endChildren(known, event.at, (child) => child.id === event.child), delegated };
   }
   if (event.type === "tool_started" && children.some((child) => child.id === event.child)) {
     return { children: change(event.child as string, woken), delegated };

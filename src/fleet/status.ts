@@ -20,6 +20,8 @@ export interface Verdict {
 const LEVEL_LAG_MS = 2000;
 /** Claude rests for a moment between the end of background work and the turn which that wakes. */
 const WAKE_MS = 1000;
+/** Both agents rest for a moment before a queued message, and Claude rests just before it reports a failure. */
+const SETTLE_MS = 250;
 
 /**
  * Ranks the sources. Where an agent has a level, that decides between working, waiting and at rest, because hooks
@@ -50,7 +52,14 @@ export function judge(activity: Activity, now: number): Verdict {
   const plan = asks.find((ask) => ask.afterTurn);
   if (plan) return { status: "waiting", evidence: plan.asked, ask: plan };
   if (turn?.outcome?.kind === "failed") return ended(turn.outcome);
-  return delegating(activity, now) ?? atRest(activity);
+  return delegating(activity, now) ?? settling(activity, now) ?? atRest(activity);
+}
+
+function settling(activity: Activity, now: number): Verdict | undefined {
+  const { rested, turn } = activity;
+  if (!rested?.fromWork || !turn || turn.outcome?.kind === "interrupted") return undefined;
+  const until = rested.at + SETTLE_MS;
+  return now < until ? { ...running(activity, turn.started), until } : undefined;
 }
 
 function hasRested({ rested }: Activity, turn: Turn): boolean {

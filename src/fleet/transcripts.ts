@@ -91,7 +91,7 @@ export class Transcripts {
       end = bytes.indexOf(NEWLINE, start);
       const row = readRow(bytes.subarray(start, end), format);
       if (!row) continue;
-      const facts = tail.child ? childFacts(tail.child, row.at, row.facts) : row.facts;
+      const facts = tail.child ? childFacts(tail.child, row.facts) : row.facts;
       for (const fact of facts) this.fleet.apply(id, { ...fact, at: row.at, source: "transcript" });
     }
     tail.offset = Math.min(size, tail.offset + (whole === 0 && bytes.length === CHUNK_BYTES ? CHUNK_BYTES : whole));
@@ -120,7 +120,7 @@ function readRow(bytes: Buffer, format: Format): { at: number; facts: Fact[] } |
 }
 
 /** A child that fails fires no hook, and only its own record shows that it is over. */
-function childFacts(child: Child, at: number, facts: Fact[]): Fact[] {
+function childFacts(child: Child, facts: Fact[]): Fact[] {
   const over = facts.some(({ type }) => type === "replied" || type === "turn_failed" || type === "turn_interrupted");
-  return over && at > child.startedAt ? [{ type: "child_ended", child: child.id }] : [];
+  return over ? [{ type: "child_ended", child: child.id }] : [];
 }
