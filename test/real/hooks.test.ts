@@ -100,7 +100,7 @@ command = "cat >~/mine"
       session_id,
       last_assistant_message: "hello",
     });
-    await titled("rest");
+    await titled("ready");
     await usersHookRan(sandbox);
 
     await sandbox.ok(["hooks", "uninstall"]);
