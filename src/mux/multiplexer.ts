@@ -28,10 +28,20 @@ export interface Tab {
   automaticName: boolean;
   /** Its name is one that we put in place of the multiplexer's automatic one. */
   standIn: boolean;
+  /** What we last put at the end of its name, to tell that from a name that ends the same way. */
+  mark: string;
   width: number;
   active: boolean;
   zoomed: boolean;
   panes: Pane[];
+}
+
+export interface TabName {
+  /** The whole name, its mark included. */
+  text: string;
+  mark: string;
+  /** It stands in for the multiplexer's own name. */
+  automatic: boolean;
 }
 
 export interface Layout {
@@ -79,8 +89,8 @@ export interface Session {
   split(pane: Pane, spec: PaneSpec): Promise<string>;
   dockSidebar(tab: string, argv: string[], width: number): Promise<void>;
   setWidth(pane: string, width: number): Promise<void>;
-  /** `automatic` says that the name stands in for the multiplexer's own; undefined hands the naming back to it. */
-  nameTab(tab: Tab, name: { text: string; automatic: boolean } | undefined): Promise<void>;
+  /** Undefined hands the naming back to the multiplexer. */
+  nameTab(tab: Tab, name: TabName | undefined): Promise<void>;
   focus(pane: string): Promise<void>;
   /** If a tab's sidebar has the focus, gives it back to the pane that had it before. */
   leaveSidebar(tab: Tab): Promise<void>;

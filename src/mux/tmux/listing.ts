@@ -1,10 +1,13 @@
 import { type Layout, SIDEBAR_MARK, type Tab } from "../multiplexer.ts";
+import { unescapeName } from "./syntax.ts";
 
 export const IS_SIDEBAR = `#{m:/bin/sh -c * ${SIDEBAR_MARK} *,#{pane_start_command}}`;
 /** The name that we last gave a tab in place of tmux's automatic one. */
 export const STAND_IN_OPTION = "@rimz_name";
+export const MARK_OPTION = "@rimz_mark";
 
-// A directory's name may hold tabs and newlines, so it comes last, and rows start with a word that it cannot hold.
+// The name of a window or a directory may hold tabs and newlines, so these come last, parted by a word that neither
+// can hold. Rows start with that word too.
 const ROW = `row-${Math.random().toString(36).slice(2)}\t`;
 
 export const PANE_FORMAT =
@@ -19,10 +22,10 @@ export const PANE_FORMAT =
     "#{pane_tty}",
     "#{pane_width}",
     "#{pane_height}",
-    "#{window_name}",
+    `#{${MARK_OPTION}}`,
     "#{pane_title}",
     "#{pane_current_command}",
-    "#{pane_current_path}",
+    `#{window_name}.${ROW}#{pane_current_path}`,
   ].join("\t");
 
 export function parseLayout(sessionName: string, paneLines: string[], clientFlags: string[]): Layout {
@@ -30,13 +33,15 @@ export function parseLayout(sessionName: string, paneLines: string[], clientFlag
   for (const row of `\n${paneLines.join("\n")}`.split(`\n${ROW}`).slice(1)) {
     const [tabId = "", tabWidth, flags = "", automatic, id = "", pid, tty = "", width, height, ...texts] =
       row.split("\t");
-    const [name = "", title = "", command = "", ...cwd] = texts;
+    const [mark = "", title = "", command = "", ...rest] = texts;
+    const [name = "", cwd = ""] = rest.join("\t").split(`.${ROW}`);
     const [tabActive = false, zoomed = false, active = false, dead = false, sidebar = false] = [...flags].map(
       (flag) => flag === "1",
     );
     const tab = tabs.getOrInsertComputed(tabId, () => ({
       id: tabId,
-      name,
+      name: unescapeName(name),
+      mark,
       automaticName: automatic !== "",
       standIn: automatic === "ours",
       width: Number(tabWidth),
@@ -53,7 +58,7 @@ export function parseLayout(sessionName: string, paneLines: string[], clientFlag
       ...size,
       title,
       command,
-      cwd: cwd.join("\t"),
+      cwd,
       active,
       dead,
       sidebar,

@@ -1,7 +1,7 @@
-import type { Layout, Pane, PaneSpec, ServerAddress, Session, Tab } from "../multiplexer.ts";
+import type { Layout, Pane, PaneSpec, ServerAddress, Session, Tab, TabName } from "../multiplexer.ts";
 import { TmuxError } from "./control.ts";
 import { findRoom, type Link, openLink } from "./link.ts";
-import { IS_SIDEBAR, PANE_FORMAT, parseLayout, STAND_IN_OPTION } from "./listing.ts";
+import { IS_SIDEBAR, MARK_OPTION, PANE_FORMAT, parseLayout, STAND_IN_OPTION } from "./listing.ts";
 import { runCommands } from "./program.ts";
 import { assertServerSetup, releaseCommands } from "./server-setup.ts";
 import { literal, variableFlags } from "./syntax.ts";
@@ -113,13 +113,16 @@ export class TmuxSession implements Session {
     await this.send("resize-pane", "-t", pane, "-x", String(width));
   }
 
-  async nameTab(tab: Tab, name: { text: string; automatic: boolean } | undefined): Promise<void> {
+  async nameTab(tab: Tab, name: TabName | undefined): Promise<void> {
+    const mark = name?.mark ?? "";
+    const marked = mark !== tab.mark && this.send("set-option", "-w", "-t", tab.id, MARK_OPTION, mark);
     if (!name) {
-      await this.send("set-option", "-wu", "-t", tab.id, "automatic-rename");
+      await Promise.all([marked, this.send("set-option", "-wu", "-t", tab.id, "automatic-rename")]);
       return;
     }
     this.names.set(tab.id, name.text);
     await Promise.all([
+      marked,
       this.send("rename-window", "-t", tab.id, "--", literal(name.text)),
       name.automatic && this.send("set-option", "-wF", "-t", tab.id, STAND_IN_OPTION, "#{window_name}"),
     ]);

@@ -33,3 +33,11 @@ export function keyName(chord: string): string {
 export function variableFlags(variables: Record<string, string>): string[] {
   return Object.entries(variables).flatMap(([name, value]) => ["-e", `${name}=${value}`]);
 }
+
+/** tmux escapes a name each time it is set, so one that is set again as it was listed would gather backslashes. */
+export function unescapeName(name: string): string {
+  return name.replace(/\\([\\$abtnvfr]|[01][0-7]{2})/g, (_, code: string) => {
+    if (code.length > 1) return String.fromCharCode(Number.parseInt(code, 8));
+    return "\x07\b\t\n\v\f\r"["abtnvfr".indexOf(code)] ?? code;
+  });
+}

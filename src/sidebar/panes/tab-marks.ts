@@ -11,14 +11,12 @@ export function markTabs(room: Room, cards: Cards): void {
   const mark = async (): Promise<void> => {
     const byTab = Map.groupBy(cards.all, (card) => room.panes.get(card.agent.pane ?? "")?.tab);
     const renames = (room.layout?.tabs ?? []).map((tab) => {
-      const text = tabName(tab, byTab.get(tab.id) ?? [], Date.now());
-      if (text === undefined ? !tab.standIn : text === tab.name && tab.standIn === tab.automaticName) return undefined;
-      const renamed = room.session.nameTab(
-        tab,
-        text === undefined ? undefined : { text, automatic: tab.automaticName },
-      );
+      const name = tabName(tab, byTab.get(tab.id) ?? [], Date.now());
+      const wanted = { name: name?.text ?? tab.name, mark: name?.mark ?? "", standIn: name?.automatic ?? false };
+      if (wanted.name === tab.name && wanted.mark === tab.mark && wanted.standIn === tab.standIn) return undefined;
+      const renamed = room.session.nameTab(tab, name);
       // Our own renames bring no new listing.
-      Object.assign(tab, { name: text ?? tab.name, standIn: text !== undefined && tab.automaticName });
+      Object.assign(tab, wanted);
       return renamed;
     });
     // A tab may have closed since the listing.

@@ -1,9 +1,8 @@
 import { type Card, labelOf } from "../../cards/card.ts";
 import { LOOKS } from "../../cards/looks.ts";
-import type { Tab } from "../../mux/multiplexer.ts";
+import type { Tab, TabName } from "../../mux/multiplexer.ts";
 
 const BY_URGENCY = ["failed", "waiting", "paused", "running", "success"] as const;
-const MARK = new RegExp(` [${BY_URGENCY.map((status) => LOOKS[status].glyph).join("")}]$`);
 const DONE_LAPSES_MS = 5 * 60_000;
 
 /**
@@ -11,15 +10,15 @@ const DONE_LAPSES_MS = 5 * 60_000;
  * after them; undefined means that the multiplexer should name it.
  */
 export function tabName(
-  tab: Pick<Tab, "name" | "automaticName">,
+  { name, mark: lastMark, automaticName: automatic }: Pick<Tab, "name" | "mark" | "automaticName">,
   cards: readonly Card[],
   now: number,
-): string | undefined {
-  if (tab.automaticName && cards.length === 0) return undefined;
-  const base = tab.automaticName
-    ? [...new Set(cards.map((card) => labelOf(card.agent)))].join("+")
-    : tab.name.replace(MARK, "");
+): TabName | undefined {
+  if (automatic && cards.length === 0) return undefined;
+  const given = lastMark && name.endsWith(` ${lastMark}`) ? name.slice(0, -lastMark.length - 1) : name;
+  const base = automatic ? [...new Set(cards.map((card) => labelOf(card.agent)))].join("+") : given;
   const current = cards.filter(({ status, since }) => status !== "success" || now - since < DONE_LAPSES_MS);
   const urgent = BY_URGENCY.find((status) => current.some((card) => card.status === status));
-  return urgent ? `${base} ${LOOKS[urgent].glyph}` : base;
+  const mark = urgent ? LOOKS[urgent].glyph : "";
+  return { text: mark ? `${base} ${mark}` : base, mark, automatic };
 }
