@@ -25,12 +25,14 @@ export function presenter(
   { cards, directory }: Pick<Parts, "cards" | "directory">,
   caller: Caller,
 ): (agent: Agent) => CardJson {
-  const { lane, me } = directory.viewpoint(caller);
-  const addresses = directory.addresses(lane);
-  return (agent) => {
-    const handle = addresses.get(agent.id) ?? `@${agent.petName}`;
-    return cardJson(cards.of(agent), { handle, me: agent.id === me, pane: directory.paneAddress(agent.pane) });
-  };
+  const { me } = directory.viewpoint(caller);
+  const handleOf = directory.handles(caller);
+  return (agent) =>
+    cardJson(cards.of(agent), {
+      handle: handleOf(agent),
+      me: agent.id === me,
+      pane: directory.paneAddress(agent.pane),
+    });
 }
 
 export function cardMethods(parts: Parts) {
@@ -39,12 +41,8 @@ export function cardMethods(parts: Parts) {
     "agents.list": method(
       v.object({ scope: v.optional(v.string()), all: v.boolean() }),
       ({ scope, all }, { caller }) => {
-        const lane =
-          scope === undefined
-            ? all
-              ? undefined
-              : directory.viewpoint(caller).lane
-            : directory.resolveLane(scope, caller);
+        const current = all ? undefined : directory.viewpoint(caller).lane;
+        const lane = scope === undefined ? current : directory.resolveLane(scope, caller);
         const listed = cards.all.filter((card) => lane === undefined || card.lane === lane);
         const present = presenter(parts, caller);
         const agents = inAttentionOrder(listed, standingOf, settings.config, Date.now()).map((card) =>

@@ -52,7 +52,7 @@ function matchWord<Agent extends Addressee>(agents: Agent[], word: string, me: s
 export function matchAddress<Agent extends Addressee>(agents: Agent[], address: string, from: Viewpoint): Agent[] {
   if (/^\w+:/.test(address)) return agents.filter((agent) => agent.pane === address);
   const { word, lane = from.lane } = parseAddress(address);
-  const anywhere = lane === undefined || word === "me";
+  const anywhere = lane === undefined || word === "me" || agents.some((agent) => agent.id === word);
   return matchWord(anywhere ? agents : agents.filter((agent) => agent.lane === lane), word, from.me);
 }
 
@@ -95,8 +95,11 @@ export function addressesOf(agents: readonly Addressee[], readerLane: string | u
     }
   }
   return new Map(
-    agents.map(({ id, role, name, kind, petName, lane }) => {
-      const word = [role, name, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? petName;
+    agents.map(({ id, role, name, kind, ordinal, petName, lane }) => {
+      // Someone else's role or name may be spelt like this pet name, and would be matched first.
+      const lastResort = count(petName) === 0 ? petName : `${kind}-${ordinal}`;
+      const word =
+        [role, name, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? lastResort;
       const needsLane = readerLane === undefined ? count(word.toLowerCase()) > 1 : readerLane !== lane;
       return [id, `@${word}${needsLane ? `#${lane}` : ""}`];
     }),

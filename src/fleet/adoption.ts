@@ -6,6 +6,7 @@ import { type ProcessInfo, processTable } from "../os/process-table.ts";
 import type { Room } from "../room/room.ts";
 import type { Agent } from "./agent.ts";
 import type { Fleet } from "./fleet.ts";
+import { inheritedLane } from "./places.ts";
 
 /** Gives agents that were typed by hand their cards, and keeps those that other agents run from getting one. */
 export class Adoption {
@@ -38,9 +39,11 @@ export class Adoption {
     const pane = listed?.id ?? paneHint;
     if (pane === undefined) return undefined;
     const env = processTable.env(pid) ?? this.fallbackEnv;
+    const cwd = processTable.cwd(pid) ?? listed?.cwd ?? this.room.record.root;
     return this.fleet.add({
       kind: adapter.kind,
-      cwd: processTable.cwd(pid) ?? listed?.cwd ?? this.room.record.root,
+      cwd,
+      ...inheritedLane(env, cwd, this.fleet.live.values()),
       muxInstance: server.instance,
       pane,
       process: { pid, start: process.start, group: process.group },

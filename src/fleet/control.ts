@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { adapterFor, adapters } from "../adapters/registry.ts";
 import { errorMessage, UserError } from "../os/errors.ts";
-import { endProcesses, processTree } from "../os/process.ts";
+import { endProcesses, isRunning, processTree } from "../os/process.ts";
 import { processTable } from "../os/process-table.ts";
 import type { Room } from "../room/room.ts";
 import { decideOnce } from "../rpc/calls.ts";
@@ -24,15 +24,17 @@ const GRACE_MS = 2000;
 
 export function controlMethods({ fleet, room, store, directory, presence }: Parts) {
   /** Noted before the pane closes, since children whose parent has gone can no longer be traced to it. */
-  function planStop(agent: Agent, address: string | undefined) {
+  function planStop(agent: Agent, address: string) {
     const isOwn = ({ pid }: { pid: number }): boolean => {
       const argv = processTable.argv(pid);
       return !adapters.some((adapter) => adapter.isSharedProcess?.(argv));
     };
-    const tree = agent.process ? processTree(agent.process.pid, isOwn) : [];
+    // Until a launch has reported its pid, all that runs in its new pane is the agent's.
+    const root = agent.process ?? processTable.info(room.panes.get(agent.pane ?? "")?.pid ?? 0);
+    const processes = root && isRunning(root) ? processTree(root.pid, isOwn) : [];
     const { id, pane, muxInstance, session } = agent;
     const resume = session === undefined ? undefined : adapterFor(agent.kind)?.resumeCommand?.(session);
-    return { id, pane, muxInstance, address, resume, processes: tree[0]?.start === agent.process?.start ? tree : [] };
+    return { id, pane, muxInstance, address, resume, processes };
   }
 
   async function stop({ id, pane, muxInstance, processes }: ReturnType<typeof planStop>): Promise<void> {
@@ -54,20 +56,20 @@ export function controlMethods({ fleet, room, store, directory, presence }: Part
         throw new UserError("failed", `${ref} has no pane yet`, { fix: "try again in a moment" });
       await room.session.focus(agent.pane);
       return {
-        address: directory.addresses(directory.viewpoint(caller).lane).get(agent.id),
+        address: directory.handles(caller)(agent),
         attached: room.layout?.attached,
       };
     }),
 
     "agents.stop": method(v.object({ ref: v.string(), all: v.boolean() }), ({ ref, all }, { id, caller }) => {
       const { decision: plans } = decideOnce(store, id, () => {
-        const addresses = directory.addresses(directory.viewpoint(caller).lane);
-        return directory.resolve(ref, caller, { many: all }).map((agent) => planStop(agent, addresses.get(agent.id)));
+        const handleOf = directory.handles(caller);
+        return directory.resolve(ref, caller, { many: all }).map((agent) => planStop(agent, handleOf(agent)));
       });
       return Promise.all(
         plans.map(async (plan) => ({
           id: plan.id,
-          address: plan.address ?? ref,
+          address: plan.address,
           resume: plan.resume ?? null,
           error: await stop(plan).then(() => null, errorMessage),
         })),

@@ -41,8 +41,14 @@ export class Directory {
     return { me: agent?.id, lane: caller.env.RIMZ_CHANNEL || (agent ? this.laneOf(agent) : worktree) };
   }
 
-  addresses(readerLane: string | undefined): Map<string, string> {
-    return addressesOf(this.entries(this.fleet.live.values()), readerLane);
+  /** The addresses that this caller would have to use, for live agents and ended ones. */
+  handles(caller: Caller): (agent: Agent) => string {
+    const { lane } = this.viewpoint(caller);
+    const addresses = addressesOf(this.entries(this.fleet.live.values()), lane);
+    return (agent) => {
+      const elsewhere = lane !== undefined && lane !== this.laneOf(agent);
+      return addresses.get(agent.id) ?? `@${agent.petName}${elsewhere ? `#${this.laneOf(agent)}` : ""}`;
+    };
   }
 
   resolve(address: string, caller: Caller, options: { many?: boolean } = {}): [Agent, ...Agent[]] {

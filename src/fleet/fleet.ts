@@ -110,7 +110,7 @@ export class Fleet {
   /** Ended agents whose record holds this word, newest first: a first cut, for an address to be matched against. */
   endedMentioning(word: string): Agent[] {
     return this.load(
-      "WHERE ended_at IS NOT NULL AND instr(kind || '-' || ordinal || record, ?) ORDER BY ended_at DESC LIMIT 200",
+      "WHERE ended_at IS NOT NULL AND instr(lower(kind || '-' || ordinal || record), lower(?)) ORDER BY ended_at DESC LIMIT 200",
       word,
     );
   }

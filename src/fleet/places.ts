@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { findCheckout } from "../git/checkout.ts";
-import { isWithin } from "../os/paths.ts";
+import { type Env, isWithin } from "../os/paths.ts";
+import type { Agent } from "./agent.ts";
 
 /** Where a directory is, seen from a room. */
 export interface Place {
@@ -13,6 +14,15 @@ export interface Place {
 }
 
 export const MAIN_LANE = "main";
+
+type InLane = Pick<Agent, "lane" | "channel">;
+
+/** The lane that an environment was launched into. It is a channel unless `--cwd` named it after a directory. */
+export function inheritedLane({ RIMZ_CHANNEL: lane }: Env, cwd: string, agents: Iterable<InLane>): InLane {
+  if (!lane || lane === MAIN_LANE) return {};
+  const member = [...agents].find((agent) => agent.lane === lane);
+  return { lane, channel: member ? member.channel : lane !== basename(cwd) };
+}
 
 export class Places {
   private readonly known = new Map<string, Place>();
@@ -46,7 +56,7 @@ export class Places {
       return { checkout: found.root, isMain: false, branch: found.branch, lane: basename(found.root) };
     }
     if (!isWithin(directory, this.root))
-      return { checkout: undefined, isMain: false, branch: undefined, lane: basename(directory) };
+      return { checkout: undefined, isMain: false, branch: undefined, lane: basename(directory) || directory };
     // A nested repository or a submodule is part of the checkout around it.
     const main = found?.root === this.root ? found : findCheckout(this.root);
     return { checkout: this.root, isMain: true, branch: main?.branch, lane: MAIN_LANE };

@@ -1,7 +1,9 @@
 import { adapters } from "../adapters/registry.ts";
+import type { Agent } from "../fleet/agent.ts";
 import type { Env } from "../os/paths.ts";
 import { withoutRoom } from "../room/room.ts";
-import type { AgentSeat, LaunchRequest } from "./plan.ts";
+import type { AgentSeat } from "./plan.ts";
+import type { LaunchRequest } from "./request.ts";
 
 export function agentArgv(
   { adapter, mode, prompt }: AgentSeat,
@@ -26,4 +28,13 @@ export function inheritedEnv(env: Env, paneVariables: readonly string[]): Env {
   const isCallers = (name: string): boolean =>
     paneVariables.includes(name) || adapters.some((adapter) => adapter.sessionVariables?.test(name));
   return Object.fromEntries(Object.entries(withoutRoom(env)).filter(([name]) => !isCallers(name)));
+}
+
+export function agentVariables({ id, kind, name, petName, role }: Agent): Record<string, string> {
+  return {
+    RIMZ_AGENT_ID: id,
+    RIMZ_AGENT_KIND: kind,
+    RIMZ_AGENT_NAME: name ?? petName,
+    ...(role && { RIMZ_AGENT_ROLE: role }),
+  };
 }

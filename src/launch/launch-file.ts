@@ -21,11 +21,15 @@ export interface Launch {
 const SHELL_VARIABLES =
   /^(_|PWD|OLDPWD|SHLVL|PPID|UID|EUID|SHELLOPTS|BASHOPTS|BASH_VERSINFO|OPTIND|IFS|LINES|COLUMNS)$/;
 
-export function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
+/** Success, and the signals by which someone ends a program on purpose: HUP, INT, KILL and TERM. */
+const QUIET_EXITS = "0|129|130|137|143";
+
+function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
   const exports = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLES.test(name));
   const report = hookCommand({ kind: LAUNCH_KIND, route: "pane" });
   // The inner shell reports its own pid and then becomes the agent.
   const run = reports ? ["/bin/sh", "-c", `echo "{\\"pid\\":$$}" | ${report}; exec "$@"`, "rimz", ...argv] : argv;
+  const lastWords = `printf '\\n%s exited with code %s. Press Enter to close.\\n' ${shellLine(argv.slice(0, 1))} $1`;
   return [
     ...exports.map(([name, value]) => `export ${name}=${shellLine([value ?? ""])}`),
     // It holds the caller's secrets, and must never run twice.
@@ -35,11 +39,7 @@ export function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): str
     `cd ${shellLine([cwd])} && ${shellLine(run)}`,
     "set -- $?",
     ...(reports ? [`echo "{\\"exit\\":$1}" | ${report}`] : []),
-    ...(ownsPane
-      ? [
-          `[ $1 = 0 ] || [ $1 -gt 128 ] || { printf '\\n%s exited with code %s. Press Enter to close.\\n' ${shellLine(argv.slice(0, 1))} $1; read -r _; }`,
-        ]
-      : []),
+    ...(ownsPane ? [`case $1 in ${QUIET_EXITS}) ;; *) ${lastWords}; read -r _ ;; esac`] : []),
     "exit $1\n",
   ].join("\n");
 }

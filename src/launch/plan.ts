@@ -1,34 +1,12 @@
-import * as v from "valibot";
 import { type Adapter, MODES, type Mode } from "../adapters/adapter.ts";
 import { adapterFor, adapters } from "../adapters/registry.ts";
-import type { Config } from "../config/keys.ts";
 import { RESERVED_NAMES } from "../fleet/address.ts";
 import { UserError } from "../os/errors.ts";
 import { type Cell, parseLayout } from "./layout.ts";
-
-const text = v.optional(v.string());
-
-export const LaunchRequest = v.object({
-  spec: v.string(),
-  prompt: text,
-  args: v.array(v.string()),
-  model: text,
-  effort: text,
-  mode: v.optional(v.picklist(MODES)),
-  name: text,
-  description: text,
-  channel: text,
-  cwd: text,
-  placement: v.optional(v.picklist(["tab", "pane"])),
-  background: v.boolean(),
-  /** Whether the caller has a terminal to give to the agent. */
-  interactive: v.boolean(),
-});
-export type LaunchRequest = v.InferOutput<typeof LaunchRequest>;
+import type { LaunchRequest } from "./request.ts";
 
 export type AgentSeat = Cell & { type: "agent"; adapter: Adapter; mode: Mode | undefined; prompt?: string };
 export type Seat = AgentSeat | (Cell & { type: "shell" }) | (Cell & { type: "program" });
-export type Placement = "here" | "split" | "tab";
 
 /** Leaves room beneath the 128 KiB that Linux allows one argument. */
 const MAX_PROMPT_BYTES = 122_880;
@@ -52,6 +30,8 @@ export function planSeats(request: LaunchRequest, isInstalled: (program: string)
   if (request.placement === "pane" && columns.flat().length > 1)
     throw usage("--new-pane takes one cell", "drop it, and the layout gets a tab");
   const { model, effort, mode, description } = request;
+  if (model === "" || effort === "")
+    throw usage(`--${model === "" ? "model" : "effort"} is empty`, "give it a value, or leave it out");
   if (
     agents.length === 0 &&
     [prompt, model, effort, mode, description, request.args[0]].some((value) => value !== undefined)
@@ -112,19 +92,4 @@ function leaderOf(agents: AgentSeat[], prompt: string): AgentSeat {
     );
   }
   return leader;
-}
-
-export function choosePlacement(
-  request: LaunchRequest,
-  seats: Seat[],
-  caller: { inPane: boolean; isAgent: boolean },
-  config: Config,
-): Placement {
-  const wanted = request.placement ?? config["agents.placement"];
-  if (wanted === "tab" || !caller.inPane) return "tab";
-  if (request.placement === "pane") return "split";
-  if (request.channel !== undefined || seats.length > 1) return "tab";
-  const takesOver =
-    wanted === "auto" && request.interactive && !request.background && !caller.isAgent && seats[0]?.type !== "shell";
-  return takesOver ? "here" : "split";
 }

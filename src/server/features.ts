@@ -5,7 +5,7 @@ import { controlMethods } from "../fleet/control.ts";
 import { fleetSchema } from "../fleet/schema.ts";
 import { fleetServices } from "../fleet/services.ts";
 import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
-import { launchMethods } from "../launch/launcher.ts";
+import { launchMethods } from "../launch/methods.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
 import { roomMethods } from "../room/methods.ts";
 import { roomPaths } from "../room/paths.ts";

@@ -22,9 +22,16 @@ export type Line = readonly Span[];
 /** How much a destination takes: `attributes` is bold and dim without colours, as under `NO_COLOR`. */
 export type Styling = "color" | "attributes" | "none";
 
+/** With no letter of their own, these would join the span before, and change its width. */
+const LOOSE_MARKS = /^[\p{Grapheme_Extend}\p{Join_Control}]+/u;
+
 /** The one way into a styled line, so that no text can reach a terminal with its escapes. */
 export function span(text: string, style: Style = {}): Span {
-  const safe = /^[ -~]*$/.test(text) ? text : plainText(text).replace(/[\n\t]/g, " ");
+  const safe = /^[ -~]*$/.test(text)
+    ? text
+    : plainText(text)
+        .replace(/[\n\t]/g, " ")
+        .replace(LOOSE_MARKS, "");
   return { ...style, text: safe, width: Bun.stringWidth(safe) };
 }
 

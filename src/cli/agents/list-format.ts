@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import type { CardJson } from "../../cards/json.ts";
 import { LOOKS } from "../../cards/looks.ts";
+import { MAIN_LANE } from "../../fleet/places.ts";
 import { formatAge, formatCount, plural } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
 import { clip, type Line, type Span, span } from "../../term/style.ts";
@@ -49,13 +51,19 @@ export function formatList(agents: CardJson[]): (Line | string)[] {
   const [header = [], ...rows] = table([titles, ...[...lanes.values()].flat().map(cells)]);
   lines.push("", header);
   for (const [lane, members] of lanes) {
-    lines.push([span(`#${lane}`, { tone: "meta", bold: true })]);
+    lines.push([span(laneTitle(lane, members), { tone: "meta", bold: true })]);
     for (const { description } of members) {
       lines.push(rows.shift() ?? []);
       if (description) lines.push([span("    "), span(brief(description).text, DIM)]);
     }
   }
   return lines;
+}
+
+function laneTitle(lane: string, members: CardJson[]): string {
+  const isCheckout = ({ placement: { worktree, branch } }: CardJson): boolean =>
+    worktree !== null && (lane === MAIN_LANE ? branch !== null : lane === basename(worktree));
+  return `${members.every(isCheckout) ? "⑂" : "#"} ${lane}`;
 }
 
 function cells(agent: CardJson): Span[] {

@@ -30,26 +30,9 @@ function buckets(counts: Model["counts"], width: number): Line {
       gap(index > 0 ? between : 0),
       span(`${LOOKS[status].glyph}${inside}${count}`, count > 0 ? LOOKS[status].style : DIM),
     ]);
-  const attempts = [
-    attempt(entries, " ", 2),
-    attempt(entries, " ", 1),
-    attempt(
-      entries.filter(([, count]) => count > 0),
-      " ",
-      1,
-    ),
-  ];
-  return (
-    attempts.find((line) => lineWidth(line) <= width) ??
-    clip(
-      attempt(
-        entries.filter(([, count]) => count > 0),
-        "",
-        1,
-      ),
-      width,
-    )
-  );
+  const nonZero = entries.filter(([, count]) => count > 0);
+  const attempts = [attempt(entries, " ", 2), attempt(entries, " ", 1), attempt(nonZero, " ", 1)];
+  return attempts.find((line) => lineWidth(line) <= width) ?? clip(attempt(nonZero, "", 1), width);
 }
 
 export function groupHeader({ type, name }: Group, width: number): Line {

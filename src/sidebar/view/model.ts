@@ -55,8 +55,10 @@ export function buildModel({ root, path, cards, processes, alerts, config, now }
   const counts = { waiting: 0, failed: 0, paused: 0, success: 0, running: 0, idle: 0 };
   let costUsd: number | undefined;
   const rows: Row[] = [];
+  const channels = new Set<string>();
   for (const card of cards) {
-    const { id, pane, details } = card.agent;
+    const { id, pane, details, channel } = card.agent;
+    if (channel) channels.add(card.lane);
     if (card.tracked) counts[card.status]++;
     if (details.costUsd !== undefined) costUsd = (costUsd ?? 0) + details.costUsd;
     rows.push({ type: "agent", key: id, pane, card });
@@ -69,7 +71,7 @@ export function buildModel({ root, path, cards, processes, alerts, config, now }
     counts,
     agents: cards.length,
     costUsd,
-    groups: groupRows(ordered, root),
+    groups: groupRows(ordered, root, channels),
     alerts,
     focusKey,
     now,
@@ -82,19 +84,20 @@ function standing(row: Row): Standing {
   return { cohort: row.key, index: 0, needsSince: undefined, activeAt: 0, bornAt: 0 };
 }
 
-function groupOf(row: Row): Omit<Group, "rows"> {
-  if (row.type === "agent" && row.card.agent.channel)
-    return { key: `#${row.card.lane}`, type: "channel", name: row.card.lane };
+function groupOf(row: Row, channels: ReadonlySet<string>): Omit<Group, "rows"> {
+  const channel =
+    row.type === "agent" ? row.card.agent.channel && row.card.lane : channels.has(row.lane ?? "") && row.lane;
+  if (channel) return { key: `#${channel}`, type: "channel", name: channel };
   const { checkout, branch } = row.type === "agent" ? row.card.place : row.place;
   if (checkout === undefined) return { key: "external", type: "external", name: "external" };
   return { key: checkout, type: branch === undefined ? "directory" : "checkout", name: branch ?? basename(checkout) };
 }
 
 /** Those that need the user, longest waiting first; the main checkout; the rest by their newest launch; external. */
-function groupRows(rows: Row[], root: string): Group[] {
+function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>): Group[] {
   const groups = new Map<string, Group & { needsSince: number; bornAt: number }>();
   for (const row of rows) {
-    const home = groupOf(row);
+    const home = groupOf(row, channels);
     const group = groups.getOrInsertComputed(home.key, () => ({ ...home, rows: [], needsSince: Infinity, bornAt: 0 }));
     const { needsSince = Infinity, bornAt } = standing(row);
     group.rows.push(row);
