@@ -27,7 +27,7 @@ export async function openCcmanager(sandbox: Sandbox, count: number) {
   for (const name of names) await sandbox.run(["git", "worktree", "add", "-b", name, join(sandbox.home, name)]);
 
   const terminal = new Terminal(sandbox, [PROGRAM], LARGE);
-  const selected = () => terminal.lines().find((line) => /^\s*[❯>] /.test(line)) ?? "";
+  const selected = () => terminal.lines().find((line) => line.startsWith("❯")) ?? "";
   const describe = () => terminal.screen();
   const fifos: number[] = [];
   for (const name of names) {

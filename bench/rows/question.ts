@@ -10,7 +10,7 @@ import { Stopwatch } from "../stopwatch.ts";
 
 export const question: Row = async (room, quick) => {
   const [tabs, each] = quick ? [1, 4] : [4, 6];
-  const plan = { rounds: quick ? 4 : 48, warmUp: 2, pauseMs: 100 };
+  const plan = { rounds: quick ? 4 : 24, warmUp: 2, pauseMs: 100 };
   await using peer = new Sandbox();
   const ccmanager = await openCcmanager(peer, tabs * each);
   await room.open();
