@@ -19,6 +19,8 @@ export interface StatusReading {
   level: Level | undefined;
   reason?: string | undefined;
   at: number;
+  /** For an agent whose hooks do not report it. */
+  conversation?: { session: string; transcript: string } | undefined;
 }
 
 export interface TitleReading {
@@ -64,7 +66,7 @@ export interface Adapter {
   statusFile?: {
     directory(env: Env): string;
     name(pid: number): string;
-    read(content: unknown): StatusReading | undefined;
+    read(content: unknown, directory: string): StatusReading | undefined;
   };
   readTitle?(title: string): TitleReading;
   transcript?: {

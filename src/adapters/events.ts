@@ -13,7 +13,7 @@ export interface TurnError {
   label: string;
 }
 
-export interface ContextUse {
+interface ContextUse {
   input: number;
   output: number;
   cacheRead: number;

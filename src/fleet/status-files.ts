@@ -4,7 +4,7 @@ import { adapterFor } from "../adapters/registry.ts";
 import { readText } from "../os/files.ts";
 import { type Watch, watchPath } from "../os/watch.ts";
 import type { Spool } from "../spool/spool.ts";
-import type { Agent } from "./agent.ts";
+import { type Agent, changeSession, nextAgent } from "./agent.ts";
 import type { Fleet } from "./fleet.ts";
 
 /** Follows the files in which agents keep their own status. */
@@ -48,25 +48,44 @@ export class StatusFiles {
   }
 
   private async read(ids: string[]): Promise<void> {
-    const isNews = (id: string, reading: StatusReading | undefined): reading is StatusReading => {
-      const known = this.fleet.live.get(id)?.activity.level;
-      return (
-        reading !== undefined && (reading.level !== known?.value || (known !== undefined && reading.at > known.at))
-      );
-    };
     const news = ids.flatMap((id) => {
-      const reading = readStatus(this.fleet.live.get(id));
-      return isNews(id, reading) ? [{ id, ...reading }] : [];
+      const agent = this.fleet.live.get(id);
+      const reading = readStatus(agent);
+      return agent && reading && (hasNewLevel(agent, reading) || hasNewSession(agent, reading))
+        ? [{ id, reading }]
+        : [];
     });
     if (news.length === 0) return;
     // The hook that says how a turn ended is written before the file that says it is over.
     await this.spool.drain();
     this.fleet.write(() => {
-      for (const { id, ...reading } of news) {
-        if (isNews(id, reading)) this.fleet.apply(id, { type: "level", ...reading, source: "status file" });
+      for (const { id, reading } of news) {
+        this.fleet.update(id, (agent) => withSession(agent, reading));
+        this.fleet.update(id, (agent) => withLevel(agent, reading));
       }
     });
   }
+}
+
+function hasNewLevel({ activity: { level: known } }: Agent, { level, at }: StatusReading): boolean {
+  return level !== known?.value || (known !== undefined && at > known.at);
+}
+
+function withLevel(agent: Agent, reading: StatusReading): Agent {
+  const { level, reason, at } = reading;
+  return hasNewLevel(agent, reading)
+    ? nextAgent(agent, { type: "level", level, reason, at, source: "status file" })
+    : agent;
+}
+
+function hasNewSession({ reported, session }: Agent, { conversation }: StatusReading): boolean {
+  return !reported && conversation !== undefined && conversation.session !== session;
+}
+
+/** Without hooks, only the transcript tells a finished turn from a failed or an interrupted one. */
+function withSession(agent: Agent, reading: StatusReading): Agent {
+  if (!hasNewSession(agent, reading)) return agent;
+  return { ...(agent.session ? changeSession(agent, undefined, Date.now()) : agent), ...reading.conversation };
 }
 
 function fileName({ kind, reporter, process }: Agent): string | undefined {
@@ -79,7 +98,7 @@ function readStatus(agent: Agent | undefined): StatusReading | undefined {
   if (!agent?.statusDirectory || !name) return undefined;
   try {
     const text = readText(join(agent.statusDirectory, name));
-    return text ? adapterFor(agent.kind)?.statusFile?.read(JSON.parse(text)) : undefined;
+    return text ? adapterFor(agent.kind)?.statusFile?.read(JSON.parse(text), agent.statusDirectory) : undefined;
   } catch {
     // Caught half written. The rest of the write brings another look.
     return undefined;

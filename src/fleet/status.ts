@@ -3,7 +3,7 @@ import type { Activity, Evidence, OpenAsk, Outcome, Turn } from "./activity.ts";
 import { isWorking } from "./children.ts";
 
 export type Status = "idle" | "running" | "waiting" | "success" | "failed" | "paused";
-export type Phase = "thinking" | "acting" | "compacting" | "delegating";
+type Phase = "thinking" | "acting" | "compacting" | "delegating";
 
 export interface Verdict {
   status: Status;

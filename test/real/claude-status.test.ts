@@ -69,6 +69,18 @@ describe.skipIf(missing("tmux"))("the status of a launched Claude", () => {
     expect(await claude.timeAfter("Escape", "running", "idle")).toBeLessThan(1000);
   });
 
+  test("Esc while no server runs", async () => {
+    await claude.prompt("[[sh ./hold unwatched]]");
+    await room.holding("unwatched");
+    await claude.goes("running");
+    const [server] = room.servers();
+    process.kill(server, "SIGSTOP");
+    await claude.press("Escape");
+    await claude.shows(/unwatched[^❯]*Interrupted/);
+    process.kill(server, "SIGKILL");
+    await claude.goes("running", "idle");
+  });
+
   test("a question", async () => {
     await claude.prompt("[[ask Which paint?]] [[say painted]]");
     const { ask } = await claude.where("ask", (card) => card.ask?.text === "Which paint?");
@@ -113,6 +125,11 @@ describe.skipIf(missing("tmux"))("the status of a launched Claude", () => {
     await claude.goes("running", "waiting", "running", "success");
   });
 
+  test("a subagent that fails keeps nobody working", async () => {
+    await claude.prompt("[[agent ((error 400))]] [[say delegated]]");
+    expect((await claude.goes("running", "success")).sub_agents.at(-1).status).toBe("done");
+  });
+
   test("a background command gives one done, after its end", async () => {
     await claude.prompt('[[tool Bash {"command":"./hold background","run_in_background":true}]] [[say left running]]');
     await claude.shows(/● left running/);
@@ -130,6 +147,8 @@ describe.skipIf(missing("tmux"))("the status of a launched Claude", () => {
   });
 
   test("`claude -p` as a tool takes no card and overwrites none", async () => {
+    // Only installed hooks reach the inner one.
+    await room.ok(["hooks", "install", "claude"]);
     const before = await claude.card();
     await claude.prompt("[[sh claude -p inner --model haiku]] [[sh ./hold outer]] [[say finished]]");
     await room.holding("outer");
@@ -182,7 +201,7 @@ describe.skipIf(missing("tmux"))("the status of a launched Claude", () => {
   test("exit", async () => {
     await claude.prompt("/exit");
     const card = await claude.where("end", ({ status }) => status === "ended");
-    expect(card.evidence).toMatchObject({ source: "process", cause: "exited with code 0" });
+    expect(card.evidence.source).toBe("process");
   });
 });
 

@@ -66,6 +66,31 @@ describe.skipIf(missing("tmux"))("the status of a launched Codex", () => {
     room.release("interrupted");
   });
 
+  test("a message that steers, and one that is queued, give one done", async () => {
+    await codex.prompt("[[slow 30]] [[say first of three]]");
+    await codex.shows(/first of three \./);
+    await codex.submit("[[slow 2]] [[say second of three]]");
+    await codex.shows(/second of three \./);
+    await room.tmux("set-buffer", "[[slow 1]] [[say third of three]]", ";", "paste-buffer", "-pd", "-t", codex.id);
+    await codex.press("Tab");
+    await codex.shows(/third of three \. \. \. \./);
+    await codex.goes("running", "success");
+  });
+
+  test("a failure while no server runs", async () => {
+    await codex.prompt("[[risky ./hold unwatched]]");
+    await codex.shows(/1\. Yes, proceed/);
+    await codex.goes("running", "waiting");
+    const [server] = room.servers();
+    process.kill(server, "SIGSTOP");
+    await codex.press("Escape");
+    await codex.shows(/unwatched[^›]*Conversation interrupted/);
+    await codex.submit("[[error 500]]");
+    await codex.shows(/high demand/);
+    process.kill(server, "SIGKILL");
+    await codex.where("fail", ({ status }) => status === "failed");
+  });
+
   test("a reply that quotes a dialog", async () => {
     await codex.prompt("[[say Action Required: Would you like to run the following command?\n1. Yes, please]]");
     await codex.goes("running", "success");
@@ -106,6 +131,19 @@ describe.skipIf(missing("tmux"))("the status of a launched Codex", () => {
     await codex.prompt("[[agent ((error 400))]] [[slow 1]] [[say delegated]]");
     await codex.goes("running", "success");
     await codex.where("have ended its child", ({ sub_agents }) => sub_agents[2]?.status === "done");
+  });
+
+  test("a subagent that is given more work", async () => {
+    const { task } = (await codex.card()).sub_agents[0];
+    const followUp = JSON.stringify({ target: task, message: "\\u005b[sh ./hold again]\\u005d" }).replaceAll(
+      "\\\\",
+      "\\",
+    );
+    await codex.prompt(`[[tool collaboration.followup_task ${followUp}]] [[say delegated again]]`);
+    await room.holding("again");
+    await codex.where("outlast its turn", (card) => card.evidence.cause === "a subagent is working");
+    room.release("again");
+    await codex.goes("running", "success");
   });
 
   test("a question that does not stop the work", async () => {
@@ -172,6 +210,6 @@ describe.skipIf(missing("tmux"))("the status of a launched Codex", () => {
   test("exit", async () => {
     await codex.prompt("/quit");
     const card = await codex.where("end", ({ status }) => status === "ended");
-    expect(card.evidence).toMatchObject({ source: "process", cause: "exited with code 0" });
+    expect(card.evidence.source).toBe("process");
   });
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readText } from "../../src/os/files.ts";
 import { missing } from "../rig/programs.ts";
-import { RealRoom } from "../rig/real-room.ts";
+import { RealRoom, reviewHooks } from "../rig/real-room.ts";
 import { until } from "../rig/wait.ts";
 
 const AWKWARD = `--help 'single' "double" $HOME \`id\`\nsecond line`;
@@ -43,9 +43,13 @@ describe.skipIf(missing("tmux"))("a launch of the real CLI", () => {
   ])("opens %s", async (spec, policy) => {
     await using room = await new RealRoom().open();
     const codex = await room.start(spec, "hello there");
-    const { transcript_path } = await codex.where("be done", ({ status }) => status === "success");
+    const { transcript_path, pid } = await codex.where("be done", ({ status }) => status === "success");
     const rows = Bun.JSONL.parse(room.read(transcript_path)) as { type: string; payload: object }[];
     expect(rows.find(({ type }) => type === "turn_context").payload).toMatchObject(policy);
+
+    process.kill(pid, "SIGKILL");
+    const { evidence } = await codex.where("end", ({ status }) => status === "ended", 2000);
+    expect(evidence.source).toBe("process");
   });
 
   test("with hooks installed too counts each event once, and keeps the user's statusline and hooks", async () => {
@@ -62,8 +66,7 @@ describe.skipIf(missing("tmux"))("a launch of the real CLI", () => {
     const claude = await room.start("claude");
     await claude.shows(/my line: context_window_size/);
     const codex = await room.start("codex");
-    await codex.shows(/Hooks need review/);
-    await codex.press("2", "Enter");
+    await reviewHooks(codex, "Trust all");
     for (const agent of [claude, codex]) {
       await agent.prompt("[[sh ./hold once]] [[say finished]]");
       expect((await agent.goes("running", "success")).stats.tool_calls).toEqual({ Bash: 1 });
@@ -75,7 +78,7 @@ describe.skipIf(missing("tmux"))("a launch of the real CLI", () => {
 
 describe.skipIf(missing("tmux"))("an agent typed by hand, with no hooks", () => {
   test("is followed by its status file if it is Claude", async () => {
-    await using room = await new RealRoom().open();
+    await using room = await new RealRoom({ project: "my app.v2" }).open();
     const claude = await room.typeByHand("claude");
     expect(await claude.where("be tracked", ({ tracked }) => tracked)).toMatchObject({
       status: "idle",
@@ -85,10 +88,25 @@ describe.skipIf(missing("tmux"))("an agent typed by hand, with no hooks", () => 
     await claude.choose(/Yes/);
     await claude.goes("running", "waiting", "running");
     room.release("typed");
-    await claude.goes("running", "waiting", "running", "idle");
+    const done = await claude.where("be done", ({ status }) => status === "success");
+    expect(done).toMatchObject({ evidence: { source: "transcript" }, session_id: room.model.prompts[0].session });
+    await claude.prompt("/clear");
+    await claude.where("start afresh", (card) => card.status === "idle" && card.session_id !== done.session_id);
+    await claude.prompt("[[limit]]");
+    await claude.where("pause", ({ status }) => status === "paused");
 
     process.kill((await claude.card()).pid, "SIGKILL");
     await claude.where("end", ({ status }) => status === "ended", 2000);
+  });
+
+  test("is followed by its title if it is a Codex whose hooks were not trusted", async () => {
+    await using room = new RealRoom();
+    await room.ok(["hooks", "install", "codex"]);
+    await room.open();
+    const codex = await room.typeByHand("codex");
+    await reviewHooks(codex, "Continue without");
+    await codex.prompt("[[slow 1]] [[say finished]]");
+    expect((await codex.goes("running", "idle")).tip).toBe("trust the hooks: /hooks in Codex");
   });
 
   test("is not tracked if it is Codex", async () => {

@@ -3,7 +3,7 @@ import { processTable } from "../../src/os/process-table.ts";
 import { AgentPane } from "../rig/agent-pane.ts";
 import { installPackage } from "../rig/install.ts";
 import { missing } from "../rig/programs.ts";
-import { type RealAgent, RealRoom } from "../rig/real-room.ts";
+import { type RealAgent, RealRoom, reviewHooks } from "../rig/real-room.ts";
 import type { Terminal } from "../rig/terminal.ts";
 
 const SIDEBAR_COLUMNS = 32;
@@ -32,6 +32,8 @@ async function walkThrough(room: RealRoom, terminal: Terminal, agent: RealAgent,
   await agent.goes("running", "waiting", "running", "success");
 }
 
+const trustHooks = <Pane extends AgentPane>(pane: Pane) => reviewHooks(pane, "Trust all");
+
 function daemonOf(room: RealRoom): number | undefined {
   return room.processes().find((pid) => processTable.argv(pid).includes("--managed-daemon"));
 }
@@ -47,7 +49,7 @@ describe.skipIf(missing("tmux"))("a room from the installed package", () => {
     for (const [name, arrive] of Object.entries({
       "launched-claude": () => room.start("claude"),
       "typed-codex": () => room.typeByHand("codex").then(trustHooks),
-      "launched-codex": () => room.start("codex"),
+      "launched-codex": () => room.typeByHand("rimz agents codex"),
       "typed-claude": () => room.typeByHand("claude"),
     })) {
       const agent = await arrive();
@@ -109,9 +111,3 @@ describe.skipIf(missing("tmux"))("a Codex that started the shared daemon", () =>
     expect(await room.agents()).toHaveLength(1);
   });
 });
-
-async function trustHooks<Pane extends AgentPane>(pane: Pane): Promise<Pane> {
-  await pane.shows(/Hooks need review/);
-  await pane.press("2", "Enter");
-  return pane;
-}

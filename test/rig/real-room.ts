@@ -18,8 +18,8 @@ until [ -e "$1.released" ]; do sleep 0.1; done
 export class RealRoom extends TestRoom {
   readonly model;
 
-  constructor(options: RealAgentOptions = {}) {
-    super();
+  constructor(options: RealAgentOptions & { project?: string } = {}) {
+    super(options);
     this.model = realAgents(this, options);
     for (const path of ["hold", "guarded"]) this.write(join(this.project, path), HOLD, 0o755);
     // A login shell's /etc/profile may reset PATH.
@@ -64,6 +64,22 @@ export class RealRoom extends TestRoom {
     await super[Symbol.asyncDispose]();
     await this.model[Symbol.asyncDispose]();
   }
+}
+
+/** Answers the dialog with which Codex meets new hooks. It too ignores a key that comes at once. */
+export async function reviewHooks<Pane extends AgentPane>(
+  pane: Pane,
+  choice: "Trust all" | "Continue without",
+): Promise<Pane> {
+  await pane.shows(/Hooks need review/);
+  const isChosen = async () => {
+    if (new RegExp(`^› \\d\\. ${choice}`, "m").test(await pane.screen())) return true;
+    await pane.press(choice === "Trust all" ? "2" : "3");
+    return !(await pane.screen()).includes("Hooks need review");
+  };
+  await until(`Codex to offer "${choice}"`, isChosen, { every: 200, describe: () => pane.screen() });
+  await pane.press("Enter");
+  return pane;
 }
 
 interface Change {

@@ -139,6 +139,19 @@ describe("Claude", () => {
     expect(replay(claude, name).story).toBe(story);
   });
 
+  test("its status file leads to its transcript", () => {
+    const sessionId = "22222222-2222-4222-8222-222222222222";
+    const read = (sessionId: string) =>
+      claude.statusFile.read(
+        { status: "idle", statusUpdatedAt: 5, sessionId, cwd: "/home/me/my app.v2" },
+        "/home/me/.claude/sessions",
+      );
+    expect(read(sessionId).conversation.transcript).toBe(
+      `/home/me/.claude/projects/-home-me-my-app-v2/${sessionId}.jsonl`,
+    );
+    expect(read("../elsewhere")).toMatchObject({ level: "rest", conversation: undefined });
+  });
+
   test("its statusline gives the model, title, context and cost", () => {
     const [fresh, used] = rows("claude", "statusline").map((line) => claude.readReport(line).facts[0]);
     expect(fresh).toMatchObject({ details: { modelLabel: "Opus 5.6", window: 1_000_000, context: null, costUsd: 0 } });
@@ -154,7 +167,7 @@ describe("Claude", () => {
     ["waiting", "dialog open", "dialog"],
     ["dreaming", undefined, undefined],
   ])("its status file's %s (%s) is %s", (status, waitingFor, level) => {
-    expect(claude.statusFile.read({ status, waitingFor, statusUpdatedAt: 5 })).toEqual({
+    expect(claude.statusFile.read({ status, waitingFor, statusUpdatedAt: 5 }, "/home/me/.claude/sessions")).toEqual({
       level,
       reason: waitingFor,
       at: 5,
