@@ -33,25 +33,23 @@ export function inAttentionOrder<Row>(
   config: Config,
   now: number,
 ): Row[] {
-  const limits = [config["agents.attention.inactive_after_secs"], config["agents.attention.archive_after_secs"]];
-  const cohorts = Map.groupBy(
-    rows.map((row) => ({ row, ...standing(row) })),
-    ({ cohort }) => cohort,
-  );
-  const blocks = Array.from(cohorts.values(), (members) => {
-    const latest = (time: (member: Standing) => number): number =>
-      members.reduce((most, member) => Math.max(most, time(member)), 0);
-    const quiet = (now - latest((member) => member.activeAt)) / 1000;
-    const band = limits.filter((limit) => quiet > limit).length;
-    return {
-      members,
-      needs: latest((member) => member.needsSince ?? 0),
-      band,
-      born: latest((member) => member.bornAt),
-    };
-  });
-  blocks.sort((a, b) => b.needs - a.needs || a.band - b.band || b.born - a.born);
-  return blocks.flatMap(({ members }) => members.sort((a, b) => a.index - b.index).map(({ row }) => row));
+  const inactiveBefore = now - 1000 * config["agents.attention.inactive_after_secs"];
+  const archivedBefore = now - 1000 * config["agents.attention.archive_after_secs"];
+  const cohorts = new Map<string, { rows: Row[]; needs: number; active: number; born: number }>();
+  for (const row of rows) {
+    const { cohort: key, index, needsSince = 0, activeAt, bornAt } = standing(row);
+    const cohort = cohorts.get(key) ?? { rows: [], needs: 0, active: 0, born: 0 };
+    cohorts.set(key, cohort);
+    cohort.rows[index] = row;
+    if (needsSince > cohort.needs) cohort.needs = needsSince;
+    if (activeAt > cohort.active) cohort.active = activeAt;
+    if (bornAt > cohort.born) cohort.born = bornAt;
+  }
+  const band = (active: number): number => Number(active < inactiveBefore) + Number(active < archivedBefore);
+  // Flattening also closes the gaps of a layout's other cells.
+  return [...cohorts.values()]
+    .sort((a, b) => b.needs - a.needs || band(a.active) - band(b.active) || b.born - a.born)
+    .flatMap((cohort) => cohort.rows);
 }
 
 /** Whom to visit: the unread, oldest first, and then those that were seen but still need the user. */

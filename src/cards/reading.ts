@@ -36,6 +36,11 @@ export function markCardsRead(cards: Cards, fleet: Fleet, room: Room): void {
     markRead(unread.filter((card) => paneOf(card)?.active));
   };
 
-  cards.changed.on(review);
+  // Most changes are in other tabs, and need no look at every card.
+  fleet.changed.on((agents) => {
+    if (agents.some((agent) => cards.of(agent).unread && room.panes.get(agent.pane ?? "")?.tab === room.activeTab?.id))
+      review();
+  });
+  cards.changed.on((change) => change === "urgent" && review());
   room.looked.on(review);
 }

@@ -16,6 +16,8 @@ export interface StatusChange {
 export class Fleet {
   /** Fires after a commit, with the agents that it changed or ended. */
   readonly changed = new Emitter<Agent[]>();
+  /** Fires at once when an agent arrives, ends, or gets its pane or process: far more rarely than `changed`. */
+  readonly moved = new Emitter();
   private readonly agents = new Map<string, Agent>();
   private readonly unsaved = new Map<string, Agent>();
   private readonly rechecks = new Map<string, Timer>();
@@ -88,6 +90,7 @@ export class Fleet {
     this.noteChange(id, ended.at, "ended", ended);
     this.agents.delete(id);
     this.unsaved.set(id, { ...agent, ended });
+    this.moved.emit();
   }
 
   save(): void {
@@ -121,8 +124,10 @@ export class Fleet {
   }
 
   private put(agent: Agent): void {
+    const before = this.agents.get(agent.id);
     this.agents.set(agent.id, agent);
     this.unsaved.set(agent.id, agent);
+    if (!before || before.pane !== agent.pane || before.process !== agent.process) this.moved.emit();
   }
 
   private noteChange(id: string, at: number, status: string, evidence: Evidence | undefined): void {

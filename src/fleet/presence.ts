@@ -1,7 +1,6 @@
 import { adapterFor } from "../adapters/registry.ts";
 import type { Pane } from "../mux/multiplexer.ts";
 import { Emitter } from "../os/emitter.ts";
-import { log } from "../os/log.ts";
 import { isRunning, pidExists } from "../os/process.ts";
 import type { Room } from "../room/room.ts";
 import type { Spool } from "../spool/spool.ts";
@@ -24,15 +23,32 @@ interface Parts {
   transcripts: Transcripts;
 }
 
+interface WatchList {
+  /** Agents whose end nothing would report. */
+  unannounced: Agent[];
+  barePanes: Pane[];
+}
+
+function isGone({ process, registeredAt }: Agent): boolean {
+  return process ? !pidExists(process.pid) : Date.now() - registeredAt > START_MS;
+}
+
 /** Keeps the fleet in step with the panes: who has arrived, who has gone, and what the titles say. */
 export class Presence {
   readonly programs = new PanePrograms();
   /** Fires once a listing has been applied. */
   readonly surveyed = new Emitter();
   private readonly missed = new Set<string>();
+  private watching: WatchList | undefined;
   private survey: Promise<void> = Promise.resolve();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    const forget = (): void => {
+      this.watching = undefined;
+    };
+    parts.fleet.moved.on(forget);
+    parts.room.looked.on(forget);
+  }
 
   start(): Promise<void> {
     const { room, fleet } = this.parts;
@@ -42,7 +58,7 @@ export class Presence {
     // While no server ran, a pid may have been given to another process.
     this.endWhere((agent) => agent.process !== undefined && !isRunning(agent.process));
     fleet.changed.on((agents) => {
-      if (agents.some(({ ended, pane }) => ended || (pane !== undefined && !room.panes.has(pane)))) this.lookAgain();
+      if (agents.some(({ ended, pane }) => ended || (pane !== undefined && !room.panes.has(pane)))) room.lookAgain();
     });
     return this.refresh();
   }
@@ -53,35 +69,53 @@ export class Presence {
     await this.survey;
   }
 
-  /** Once a second. SIGKILL fires no hook, and a shell's next program raises no event. */
-  tick(): void {
-    const { fleet, room } = this.parts;
-    this.endWhere(({ process, registeredAt }) =>
-      process ? !pidExists(process.pid) : Date.now() - registeredAt > START_MS,
-    );
-    if (!room.layout?.attached) return;
-    const taken = new Set(fleet.live.values().map((agent) => agent.pane));
-    if (this.workPanes().some((pane) => !taken.has(pane.id) && this.programs.hasMovedOn(pane))) this.lookAgain();
+  /** The work panes that hold no agent. */
+  get barePanes(): Pane[] {
+    return this.watchList.barePanes;
   }
 
-  private lookAgain(): void {
-    this.parts.room.look().catch((error) => log("could not list the panes", error));
+  /** Once a second. SIGKILL fires no hook, and a shell's next program raises no event. */
+  tick(): void {
+    const { unannounced, barePanes } = this.watchList;
+    if (unannounced.some(isGone)) this.endWhere(isGone);
+    const { room } = this.parts;
+    if (room.layout?.attached && barePanes.some((pane) => this.programs.hasMovedOn(pane))) room.lookAgain();
+  }
+
+  /** Now and then, for an end whose announcement was lost. */
+  sweep(): void {
+    this.endWhere(isGone);
+  }
+
+  private get watchList(): WatchList {
+    if (this.watching) return this.watching;
+    const { fleet, room } = this.parts;
+    const agents = [...fleet.live.values()];
+    const taken = new Set(agents.map((agent) => agent.pane));
+    // A launch file reports its agent's end, and if it is killed itself its pane closes.
+    const announces = ({ launch, process, pane }: Agent): boolean =>
+      launch !== undefined && process !== undefined && process.group === room.panes.get(pane ?? "")?.pid;
+    this.watching = {
+      unannounced: agents.filter((agent) => !announces(agent)),
+      barePanes: this.workPanes().filter((pane) => !taken.has(pane.id)),
+    };
+    return this.watching;
   }
 
   private workPanes(): Pane[] {
     return [...this.parts.room.panes.values().filter((pane) => !pane.sidebar)];
   }
 
-  private async endWhere(isGone: (agent: Agent) => boolean): Promise<void> {
+  private async endWhere(hasGone: (agent: Agent) => boolean): Promise<void> {
     const { fleet, spool } = this.parts;
-    const gone = [...fleet.live.values().filter(isGone)];
+    const gone = [...fleet.live.values().filter(hasGone)];
     if (gone.length === 0) return;
     // Its last reports, and its exit code, may still be waiting.
     await spool.drain();
     fleet.write(() => {
       for (const { id, process } of gone) {
         const agent = fleet.live.get(id);
-        if (agent && isGone(agent))
+        if (agent && hasGone(agent))
           fleet.end(id, {
             source: "process",
             cause: process ? "its process ended" : "it never started",
@@ -121,10 +155,10 @@ export class Presence {
   /** A pane that an agent has just reported from may be newer than the listing, so it is missed only the second time. */
   private hasLostPane({ id, pane }: Agent, panes: ReadonlyMap<string, Pane>): boolean {
     const wasMissed = this.missed.delete(id);
-    if (pane === undefined || panes.has(pane)) return false;
+    if (pane === undefined || panes.get(pane)?.dead === false) return false;
     if (wasMissed) return true;
     this.missed.add(id);
-    this.lookAgain();
+    this.parts.room.lookAgain();
     return false;
   }
 

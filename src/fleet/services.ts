@@ -41,6 +41,7 @@ export function fleetServices(store: Store, room: Room, spool: Spool, env: Env) 
       statusFiles.retry();
     },
     sweep(): void {
+      presence.sweep();
       intake.dropOldUnclaimed();
       places.forget();
     },

@@ -10,6 +10,7 @@ import type { Fleet } from "./fleet.ts";
 /** Follows the files in which agents keep their own status. */
 export class StatusFiles {
   private readonly watches = new Map<string, Watch>();
+  private readonly unread = new Set<string>();
 
   constructor(
     private readonly fleet: Fleet,
@@ -23,7 +24,9 @@ export class StatusFiles {
 
   /** For agents whose directory or file had not been made when they were last looked for. */
   retry(): void {
-    this.follow([...this.fleet.live.values()]);
+    const agents = [...this.unread].flatMap((id) => this.fleet.live.get(id) ?? []);
+    this.unread.clear();
+    if (agents.length > 0) this.follow(agents);
   }
 
   private follow(agents: Agent[]): void {
@@ -35,6 +38,7 @@ export class StatusFiles {
       const watch = this.watches.get(directory) ?? this.watch(directory);
       if (watch) this.watches.set(directory, watch);
     }
+    for (const { id } of unread) this.unread.add(id);
     if (unread.length > 0) queueMicrotask(() => this.read(unread.map((agent) => agent.id)));
   }
 

@@ -81,8 +81,9 @@ export interface NewSession {
 export interface Session {
   /** Undefined once the session is gone. */
   look(): Promise<Layout | undefined>;
-  /** Sets again what a user's reloaded configuration may have wiped. `focusKey` is a chord such as `Alt+p`. */
-  assertSetup(focusKey: string | undefined): Promise<void>;
+  /** Sets again what a user's reloaded configuration may have wiped. `focusKey` is a chord such as `Alt+p`;
+   * the result is false if that is not ours to bind. */
+  assertSetup(focusKey: string | undefined): Promise<boolean>;
   setVariables(variables: Record<string, string>): Promise<void>;
   /** Opens a tab of columns of rows beside a sidebar, and gives the new panes in the same order. */
   openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]>;

@@ -1,4 +1,4 @@
-import { readFileSync, readlinkSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { errorCode } from "./errors.ts";
 import { ifPresent, listDirectory } from "./files.ts";
 import type { Env } from "./paths.ts";
@@ -32,9 +32,21 @@ function readProc(path: string, read = (file: string): string => readFileSync(fi
   }
 }
 
+// Read each second, and `readFileSync` would allocate 256 KB each time.
+const statBuffer = Buffer.allocUnsafe(1024);
+
+function readStat(path: string): string {
+  const fd = openSync(path, "r");
+  try {
+    return statBuffer.toString("latin1", 0, readSync(fd, statBuffer));
+  } finally {
+    closeSync(fd);
+  }
+}
+
 const linux: ProcessTable = {
   info(pid) {
-    const stat = readProc(`${pid}/stat`);
+    const stat = readProc(`${pid}/stat`, readStat);
     // The command's name comes first and may hold spaces and brackets.
     const [state, parent, group, , , foreground, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     if (!stat || state === "Z") return undefined;

@@ -28,6 +28,8 @@ export class Room {
   layout: Layout | undefined;
   /** When that listing was asked for: what it shows is no older. */
   lookedAt = 0;
+  /** The chord that leads to the sidebar, unless it is off or the user has bound it to something else. */
+  focusKey: string | undefined;
   private panesById = new Map<string, Pane>();
   private link: Session | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -125,9 +127,12 @@ export class Room {
     this.link?.disconnect();
   }
 
-  assertSetup(): Promise<void> {
-    const key = this.settings.config["sidebar.focus_key"];
-    return this.session.assertSetup(key === "off" ? undefined : key);
+  async assertSetup(): Promise<void> {
+    const wanted = this.settings.config["sidebar.focus_key"];
+    const key = wanted === "off" ? undefined : wanted;
+    const before = this.focusKey;
+    this.focusKey = (await this.session.assertSetup(key)) ? key : undefined;
+    if (this.focusKey !== before) this.lookAgain();
   }
 
   /** What every pane of the room has in its environment, on top of `env`. */

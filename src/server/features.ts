@@ -63,12 +63,12 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       agents.tick();
       cards.tick();
     },
-    /** Twice a minute. */
+    /** Once a minute. */
     sweep(): void {
       agents.sweep();
       spool.removeOrphans();
       removeUnusedLaunchFiles(paths.launches);
-      cards.invalidate(true);
+      cards.remake("aged");
     },
     close(): void {
       room.disconnect();

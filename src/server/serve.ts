@@ -14,7 +14,7 @@ import { takeLock } from "../store/lock.ts";
 import { assemble, type Features } from "./features.ts";
 
 const TICK_MS = 1000;
-const TICKS_PER_SWEEP = 30;
+const TICKS_PER_SWEEP = 60;
 
 /**
  * Runs a room's server until the room has no session and no call is open.

@@ -1,4 +1,4 @@
-import type { Cards } from "../cards/cards.ts";
+import type { Cards, Change } from "../cards/cards.ts";
 import { describeProblem } from "../config/problem.ts";
 import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
@@ -19,26 +19,27 @@ export interface Sources {
 
 /** The model of the room as it is now, built when it is first asked for after a change. */
 export class RoomView {
-  readonly changed = new Emitter();
+  readonly changed = new Emitter<Change>();
   private built: Model | undefined;
 
   constructor(private readonly sources: Sources) {
-    const invalidate = (): void => {
+    const invalidate = (change: Change): void => {
       this.built = undefined;
-      this.changed.emit();
+      this.changed.emit(change);
     };
     sources.cards.changed.on(invalidate);
-    sources.presence.surveyed.on(invalidate);
+    sources.presence.surveyed.on(() => invalidate("urgent"));
   }
 
   get model(): Model {
-    const { cards, places, settings, env } = this.sources;
+    const { room, cards, places, settings, env } = this.sources;
     this.built ??= buildModel({
       root: places.root,
       path: tilde(places.root, env),
       cards: cards.all,
       processes: this.processRows(),
       alerts: this.alerts(),
+      focusKey: room.focusKey,
       config: settings.config,
       now: Date.now(),
     });
@@ -46,11 +47,10 @@ export class RoomView {
   }
 
   private processRows(): ProcessRow[] {
-    const { room, cards, places, presence } = this.sources;
-    const taken = new Set(cards.all.map((card) => card.agent.pane));
+    const { places, presence } = this.sources;
     const rows: ProcessRow[] = [];
-    for (const { id, cwd } of room.panes.values()) {
-      const program = taken.has(id) ? undefined : presence.programs.of(id);
+    for (const { id, cwd } of presence.barePanes) {
+      const program = presence.programs.of(id);
       if (program) rows.push({ ...program, type: "process", key: id, pane: id, place: places.of(cwd || places.root) });
     }
     return rows;

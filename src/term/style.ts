@@ -82,9 +82,6 @@ export function renderLine(line: Line, styling: Styling): string {
 }
 
 function styleCodes({ tone, bold, dim }: Style, color: boolean): string {
-  const codes: (number | string)[] = [];
-  if (bold) codes.push(1);
-  if (dim) codes.push(2);
-  if (color && tone !== undefined) codes.push(typeof tone === "number" ? `38;5;${tone}` : TONES[tone]);
-  return codes.join(";");
+  const hue = !color || tone === undefined ? "" : typeof tone === "number" ? `;38;5;${tone}` : `;${TONES[tone]}`;
+  return `${bold ? ";1" : ""}${dim ? ";2" : ""}${hue}`.slice(1);
 }

@@ -38,5 +38,5 @@ export function cardOf(name: string, facts: Fact[], options: Options = {}) {
 
 export function modelOf(cards: Inputs["cards"], inputs: Partial<Inputs> = {}) {
   const room = { root: "/src/ledger", path: "~/src/ledger", config: DEFAULT_CONFIG, now: NOW };
-  return buildModel({ ...room, cards, processes: [], alerts: [], ...inputs });
+  return buildModel({ ...room, cards, processes: [], alerts: [], focusKey: "Alt+p", ...inputs });
 }

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { until } from "./wait.ts";
 
 export const CHECKOUT = resolve(import.meta.dir, "../..");
-export const RIMZ = join(CHECKOUT, "bin/rimz");
+const RIMZ = join(CHECKOUT, "bin/rimz");
 /** Shared by all sandboxes, so that the source is compiled once. */
 const BUILDS = join(CHECKOUT, "node_modules/.cache/rimz-builds");
 

@@ -89,6 +89,7 @@ describe.skipIf(missing("tmux"))("on the user's own tmux server", () => {
     await room.open();
     expect(await room.tmux("list-keys", "-T", "root", "M-p")).toEndWith("display-message theirs");
     const terminal = await room.attach();
+    expect(terminal.screen()).not.toContain("Alt+p");
     await room.ok(["config", "set", "sidebar.focus_key", "Ctrl+g"]);
     await terminal.shows(/Ctrl\+g/);
     await until("the key to be bound", async () => /root +C-g/.test(await room.tmux("list-keys", "-T", "root")));

@@ -1,6 +1,7 @@
 import { processTable } from "../../os/process-table.ts";
 import type { ServerAddress } from "../multiplexer.ts";
 import { ControlClient, TmuxError } from "./control.ts";
+import { GivenNames } from "./given-names.ts";
 import { runCommands, serverArgv } from "./program.ts";
 import { BELL_OPTION, HELPER_SESSION, HELPER_SETUP } from "./server-setup.ts";
 
@@ -11,6 +12,7 @@ export interface Link {
   client: ControlClient;
   session: string;
   bell: string;
+  given: GivenNames;
 }
 
 /** The ids of a room's session and of its window in the helper. Either may be gone. */
@@ -44,7 +46,7 @@ export async function openLink(
   const attach = ["-C", "attach-session", "-E", "-f", "no-output,ignore-size", "-t", `=${HELPER_SESSION}`];
   const client = new ControlClient([...serverArgv(server), ...attach], notify);
   await client.send("set-option", "-t", found.session, BELL_OPTION, bell);
-  return { client, session: found.session, bell };
+  return { client, session: found.session, bell, given: await GivenNames.load(client, found.session) };
 }
 
 async function makeBell(server: ServerAddress, owner: string): Promise<string> {

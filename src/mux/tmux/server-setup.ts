@@ -53,7 +53,7 @@ const TOGGLE_SIDEBAR =
   "{ if -F '#{m:*1*,#{P:#{pane_last}}}' { last-pane } { select-pane -t :.+ } } " +
   `{ run-shell -C "select-pane -t '#{P:#{?${IS_SIDEBAR},#{pane_id},}}'" }`;
 
-export async function assertServerSetup(client: ControlClient, focusKey: string | undefined): Promise<void> {
+export async function assertServerSetup(client: ControlClient, focusKey: string | undefined): Promise<boolean> {
   const [focusEvents, bindings] = await Promise.all([
     client.send("show-options", "-sv", "focus-events"),
     // With no binding at all, tmux says that the table does not exist.
@@ -69,18 +69,28 @@ export async function assertServerSetup(client: ControlClient, focusKey: string 
     commands.push(["set-option", "-s", UNDO_FOCUS_EVENTS, "1"]);
     commands.push(["set-option", "-s", "focus-events", "on"]);
   }
-  commands.push(...keyCommands(bindings, focusKey && keyName(focusKey)));
+  const key = focusKey && keyName(focusKey);
+  const free = !bindings.some((binding) => boundKey(binding) === key && !isOurs(binding));
+  commands.push(...keyCommands(bindings, free ? key : undefined));
   await Promise.all(commands.map((words) => client.send(...words)));
+  return free;
+}
+
+function boundKey(binding: string): string | undefined {
+  return /-T root\s+(\S+)/.exec(binding)?.[1];
+}
+
+function isOurs(binding: string): boolean {
+  return binding.includes(`#{${BELL_OPTION}}`);
 }
 
 function keyCommands(bindings: string[], key: string | undefined): string[][] {
   const commands: string[][] = [];
-  const boundKey = (binding: string): string | undefined => /-T root\s+(\S+)/.exec(binding)?.[1];
-  const ours = bindings.find((binding) => binding.includes(`#{${BELL_OPTION}}`));
+  const ours = bindings.find(isOurs);
   const oldKey = ours && boundKey(ours);
   if (oldKey === key) return commands;
   if (oldKey) commands.push(["unbind-key", "-n", oldKey]);
-  if (!key || bindings.some((binding) => boundKey(binding) === key)) return commands;
+  if (!key) return commands;
   // Other sessions still get the key.
   const action = `if -F '#{${BELL_OPTION}}' { ${TOGGLE_SIDEBAR} } { ${commandLine(["send-keys", key])} }`;
   return [...commands, ["bind-key", "-n", key, action]];

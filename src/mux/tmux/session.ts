@@ -1,7 +1,7 @@
 import type { Layout, Pane, PaneSpec, ServerAddress, Session, Tab, TabName } from "../multiplexer.ts";
 import { TmuxError } from "./control.ts";
 import { findRoom, type Link, openLink } from "./link.ts";
-import { IS_SIDEBAR, MARK_OPTION, PANE_FORMAT, parseLayout, STAND_IN_OPTION } from "./listing.ts";
+import { IS_SIDEBAR, PANE_FORMAT, parseLayout } from "./listing.ts";
 import { runCommands } from "./program.ts";
 import { assertServerSetup, releaseCommands } from "./server-setup.ts";
 import { literal, variableFlags } from "./syntax.ts";
@@ -33,7 +33,7 @@ export class TmuxSession implements Session {
     }
   }
 
-  assertSetup(focusKey: string | undefined): Promise<void> {
+  assertSetup(focusKey: string | undefined): Promise<boolean> {
     return assertServerSetup(this.linked.client, focusKey);
   }
 
@@ -114,17 +114,12 @@ export class TmuxSession implements Session {
   }
 
   async nameTab(tab: Tab, name: TabName | undefined): Promise<void> {
-    const mark = name?.mark ?? "";
-    const marked = mark !== tab.mark && this.send("set-option", "-w", "-t", tab.id, MARK_OPTION, mark);
-    if (!name) {
-      await Promise.all([marked, this.send("set-option", "-wu", "-t", tab.id, "automatic-rename")]);
-      return;
-    }
-    this.names.set(tab.id, name.text);
+    if (name) this.names.set(tab.id, name.text);
     await Promise.all([
-      marked,
-      this.send("rename-window", "-t", tab.id, "--", literal(name.text)),
-      name.automatic && this.send("set-option", "-wF", "-t", tab.id, STAND_IN_OPTION, "#{window_name}"),
+      this.linked.given.set(tab.id, name),
+      name
+        ? this.send("rename-window", "-t", tab.id, "--", literal(name.text))
+        : this.send("set-option", "-wu", "-t", tab.id, "automatic-rename"),
     ]);
   }
 
@@ -161,14 +156,15 @@ export class TmuxSession implements Session {
     await runCommands(this.server, ...releaseCommands(bell, bindings.stdout));
   }
 
-  private async list({ client, session }: Link): Promise<Layout> {
+  private async list({ client, session, given }: Link): Promise<Layout> {
     const [panes, clients, [name = ""]] = await Promise.all([
       client.send("list-panes", "-s", "-t", session, "-F", PANE_FORMAT),
       client.send("list-clients", "-t", session, "-F", "#{client_flags}"),
       client.send("display-message", "-p", "-t", session, "#{session_name}"),
     ]);
-    const layout = parseLayout(name, panes, clients);
+    const layout = parseLayout(name, panes, clients, given.byTab);
     this.names = new Map(layout.tabs.map((tab) => [tab.id, tab.name]));
+    for (const tab of given.byTab.keys()) if (!this.names.has(tab)) await given.set(tab, undefined);
     return layout;
   }
 

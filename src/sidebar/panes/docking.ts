@@ -1,5 +1,4 @@
 import type { Tab } from "../../mux/multiplexer.ts";
-import { log } from "../../os/log.ts";
 import type { Room } from "../../room/room.ts";
 import type { Settings } from "../../room/settings.ts";
 import { sidebarWidth } from "../view/width.ts";
@@ -46,7 +45,7 @@ export class Docking {
   private async repair(repairs: Promise<unknown>[]): Promise<void> {
     // One fails when its tab has just closed or is too narrow, and the next listing shows which.
     await Promise.allSettled(repairs);
-    await this.room.look().catch((error) => log("could not list the panes", error));
+    await this.room.lookAgain();
     this.work = undefined;
     this.review();
   }

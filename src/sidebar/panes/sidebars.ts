@@ -1,3 +1,4 @@
+import type { Change } from "../../cards/cards.ts";
 import type { Tab } from "../../mux/multiplexer.ts";
 import { listDirectory, makeDirectory, removeFile } from "../../os/files.ts";
 import { pidExists } from "../../os/process.ts";
@@ -11,7 +12,9 @@ import { Screen } from "./screen.ts";
 import { type Host, SidebarPane } from "./sidebar-pane.ts";
 
 /** Hidden sidebars are painted one at a time, this far apart: all at once would keep the multiplexer busy. */
-const CATCH_UP_MS = 60;
+const CATCH_UP_MS = 120;
+/** After a paint, changes that need nobody are gathered for this long. The first is never held back. */
+const GATHER_MS = 50;
 
 /** Paints every sidebar of the room: the visible one at once, the hidden ones in turn. */
 export class Sidebars implements Host {
@@ -19,6 +22,8 @@ export class Sidebars implements Host {
   private catchUp: Timer | undefined;
   private animation: Timer | undefined;
   private frames = 0;
+  private paintedAt = 0;
+  private gathering: Timer | undefined;
 
   constructor(
     private readonly room: Room,
@@ -29,7 +34,7 @@ export class Sidebars implements Host {
     makeDirectory(directory);
     for (const pid of listDirectory(directory).map(Number)) if (!pidExists(pid)) removeFile(fifoPath(directory, pid));
     room.looked.on(() => this.adopt());
-    view.changed.on(() => this.refresh());
+    view.changed.on((change) => this.refresh(change));
   }
 
   model(): Model {
@@ -72,10 +77,23 @@ export class Sidebars implements Host {
     }
   }
 
-  private refresh(): void {
+  private refresh(change: Change): void {
+    const wait = change === "urgent" ? 0 : this.paintedAt + GATHER_MS - performance.now();
+    if (wait > 0) {
+      this.gathering ??= setTimeout(() => this.paint("routine"), wait);
+    } else {
+      this.paint(this.gathering ? "routine" : change);
+    }
+  }
+
+  private paint(change: Change): void {
+    clearTimeout(this.gathering);
+    this.gathering = undefined;
+    this.paintedAt = performance.now();
     for (const sidebar of this.panes.values()) {
       if (sidebar.visible) sidebar.paint();
-      else sidebar.stale = true;
+      // Ages alone are not worth waking for: a sidebar is painted anyway when it is shown.
+      else if (change !== "aged") sidebar.stale = true;
     }
     this.scheduleCatchUp();
     this.scheduleAnimation();

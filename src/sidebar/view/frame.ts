@@ -28,15 +28,12 @@ export interface Frame {
   animated: boolean;
 }
 
-interface Block {
-  lines: Line[];
-  row?: Row;
-}
+/** A row, whose lines are drawn only if it is in view, or lines that belong to none. */
+type Block = Row | { type: "text"; lines: Line[] };
 
 const MARGIN = gap(1);
 const SELECTED = span("▌", { tone: "accent" });
 const UNREAD = span("•", { tone: "accent", bold: true });
-const BLANK: Block = { lines: [[]] };
 
 // Most events change one card, so the lines of all others are kept.
 const drawn = new WeakMap<Card, Map<number, Line[]>>();
@@ -44,12 +41,14 @@ const drawn = new WeakMap<Card, Map<number, Line[]>>();
 export function renderFrame(model: Model, view: Viewport): Frame {
   const width = Math.max(1, view.width - 2);
   const top = cockpit(model, width);
-  const blocks = view.help ? [BLANK, { lines: help(model, width) }] : bodyBlocks(model, view, width);
-  const total = blocks.reduce((sum, block) => sum + block.lines.length, 0);
-  const room = view.height === undefined ? total : Math.max(0, view.height - top.length - 1);
-  const scroll = view.help
-    ? 0
-    : Math.max(0, Math.min(total - room, view.reveal ? revealing(blocks, view, room) : view.scroll));
+  const blocks: Block[] = view.help ? [{ type: "text", lines: [[], ...help(model, width)] }] : bodyBlocks(model, width);
+  const linesOf = (block: Block): Line[] => {
+    if (block.type !== "agent") return block.type === "text" ? block.lines : processLines(block, width);
+    return keptLines(block.card, width, view.expand || block.key === view.selected, model.now);
+  };
+  const room = view.height === undefined ? Infinity : Math.max(0, view.height - top.length - 1);
+  const wanted = view.help ? 0 : view.reveal ? revealing(blocks, linesOf, view, room) : view.scroll;
+  const scroll = wanted > 0 ? Math.max(0, heightUpTo(blocks, linesOf, wanted + room) - room) : 0;
 
   const frame: Frame = {
     lines: top.map((line) => [MARGIN, ...line]),
@@ -59,9 +58,12 @@ export function renderFrame(model: Model, view: Viewport): Frame {
   };
   const hidden: Record<"above" | "below", Row[]> = { above: [], below: [] };
   let at = -scroll;
-  for (const { lines, row } of blocks) {
-    const card = row?.type === "agent" ? row.card : undefined;
-    if (row && card && needsUser(card) && (at < 0 || at >= room)) hidden[at < 0 ? "above" : "below"].push(row);
+  for (const block of blocks) {
+    const card = block.type === "agent" ? block.card : undefined;
+    const row = block.type === "text" ? undefined : block;
+    if (row && card && (at < 0 || at >= room) && needsUser(card)) hidden[at < 0 ? "above" : "below"].push(row);
+    if (at >= room) continue;
+    const lines = linesOf(block);
     for (let index = Math.max(0, -at); index < Math.min(lines.length, room - at); index++) {
       const spins = index === 0 && card?.status === "running";
       const line = lines[index] as Line;
@@ -82,19 +84,22 @@ export function renderFrame(model: Model, view: Viewport): Frame {
   return { ...frame, lines: frame.lines.slice(0, view.height).map((line) => clip(line, view.width)) };
 }
 
-function bodyBlocks(model: Model, view: Viewport, width: number): Block[] {
-  const blocks: Block[] = model.agents === 0 ? [{ lines: emptyRoom(width) }] : [];
-  for (const group of model.groups) {
-    blocks.push(BLANK, { lines: [groupHeader(group, width)] });
-    for (const row of group.rows) {
-      const open = view.expand || row.key === view.selected;
-      blocks.push({
-        row,
-        lines: row.type === "agent" ? keptLines(row.card, width, open, model.now) : processLines(row, width),
-      });
-    }
+function bodyBlocks({ agents, groups }: Model, width: number): Block[] {
+  const body = groups.flatMap((group): Block[] => [
+    { type: "text", lines: [[], groupHeader(group, width)] },
+    ...group.rows,
+  ]);
+  return agents === 0 ? [{ type: "text", lines: emptyRoom(width) }, ...body] : body;
+}
+
+/** The height of all the blocks, or `limit` if they are higher. */
+function heightUpTo(blocks: Block[], linesOf: (block: Block) => Line[], limit: number): number {
+  let height = 0;
+  for (const block of blocks) {
+    height += linesOf(block).length;
+    if (height >= limit) return limit;
   }
-  return blocks;
+  return height;
 }
 
 function keptLines(card: Card, width: number, open: boolean, now: number): Line[] {
@@ -102,12 +107,18 @@ function keptLines(card: Card, width: number, open: boolean, now: number): Line[
   return forms.getOrInsertComputed(open ? -width : width, () => cardLines(card, { width, open, now }));
 }
 
-function revealing(blocks: Block[], { selected, scroll }: Viewport, room: number): number {
+function revealing(
+  blocks: Block[],
+  linesOf: (block: Block) => Line[],
+  { selected, scroll }: Viewport,
+  room: number,
+): number {
   let start = 0;
-  for (const [index, { lines, row }] of blocks.entries()) {
+  for (const [index, block] of blocks.entries()) {
+    const lines = linesOf(block);
     // The first row of a group brings its header along.
-    const header = blocks[index - 1]?.row ? 0 : 2;
-    if (row && row.key === selected)
+    const header = blocks[index - 1]?.type === "text" ? 2 : 0;
+    if (block.type !== "text" && block.key === selected)
       return Math.min(
         start - Math.min(header, Math.max(0, room - lines.length)),
         Math.max(scroll, start + lines.length - room),

@@ -13,7 +13,15 @@ export interface ProcessRow extends PaneProgram {
   place: Place;
 }
 
-export type Row = { type: "agent"; key: string; pane: string | undefined; card: Card } | ProcessRow;
+interface AgentRow {
+  type: "agent";
+  key: string;
+  pane: string | undefined;
+  card: Card;
+  standing: Standing;
+}
+
+export type Row = AgentRow | ProcessRow;
 
 export interface Group {
   key: string;
@@ -47,24 +55,31 @@ export interface Inputs {
   cards: readonly Card[];
   processes: readonly ProcessRow[];
   alerts: Alert[];
+  focusKey: string | undefined;
   config: Config;
   now: number;
 }
 
-export function buildModel({ root, path, cards, processes, alerts, config, now }: Inputs): Model {
+// An event changes one card, so the rows of all others are kept.
+const agentRows = new WeakMap<Card, AgentRow>();
+
+function agentRow(card: Card): AgentRow {
+  return { type: "agent", key: card.agent.id, pane: card.agent.pane, card, standing: standingOf(card) };
+}
+
+export function buildModel({ root, path, cards, processes, alerts, focusKey, config, now }: Inputs): Model {
   const counts = { waiting: 0, failed: 0, paused: 0, success: 0, running: 0, idle: 0 };
   let costUsd: number | undefined;
   const rows: Row[] = [];
   const channels = new Set<string>();
   for (const card of cards) {
-    const { id, pane, details, channel } = card.agent;
+    const { details, channel } = card.agent;
     if (channel) channels.add(card.lane);
     if (card.tracked) counts[card.status]++;
     if (details.costUsd !== undefined) costUsd = (costUsd ?? 0) + details.costUsd;
-    rows.push({ type: "agent", key: id, pane, card });
+    rows.push(agentRows.getOrInsertComputed(card, agentRow));
   }
   const ordered = inAttentionOrder([...rows, ...processes], standing, config, now);
-  const focusKey = config["sidebar.focus_key"] === "off" ? undefined : config["sidebar.focus_key"];
   return {
     name: basename(root),
     path,
@@ -79,35 +94,43 @@ export function buildModel({ root, path, cards, processes, alerts, config, now }
 }
 
 function standing(row: Row): Standing {
-  if (row.type === "agent") return standingOf(row.card);
+  if (row.type === "agent") return row.standing;
   // Always after the agents, and among themselves in the order of their birth.
   return { cohort: row.key, index: 0, needsSince: undefined, activeAt: 0, bornAt: 0 };
 }
 
-function groupOf(row: Row, channels: ReadonlySet<string>): Omit<Group, "rows"> {
+function placeOf(row: Row): Place {
+  return row.type === "agent" ? row.card.place : row.place;
+}
+
+function groupKey(row: Row, channels: ReadonlySet<string>): string {
   const channel =
     row.type === "agent" ? row.card.agent.channel && row.card.lane : channels.has(row.lane ?? "") && row.lane;
-  if (channel) return { key: `#${channel}`, type: "channel", name: channel };
-  const { checkout, branch } = row.type === "agent" ? row.card.place : row.place;
-  if (checkout === undefined) return { key: "external", type: "external", name: "external" };
-  return { key: checkout, type: branch === undefined ? "directory" : "checkout", name: branch ?? basename(checkout) };
+  return channel ? `#${channel}` : (placeOf(row).checkout ?? "external");
+}
+
+function groupTitle(key: string, { branch }: Place): Pick<Group, "type" | "name"> {
+  if (key.startsWith("#")) return { type: "channel", name: key.slice(1) };
+  if (key === "external") return { type: "external", name: key };
+  return { type: branch === undefined ? "directory" : "checkout", name: branch ?? basename(key) };
 }
 
 /** Those that need the user, longest waiting first; the main checkout; the rest by their newest launch; external. */
 function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>): Group[] {
-  const groups = new Map<string, Group & { needsSince: number; bornAt: number }>();
-  for (const row of rows) {
-    const home = groupOf(row, channels);
-    const group = groups.getOrInsertComputed(home.key, () => ({ ...home, rows: [], needsSince: Infinity, bornAt: 0 }));
-    const { needsSince = Infinity, bornAt } = standing(row);
-    group.rows.push(row);
-    group.needsSince = Math.min(group.needsSince, needsSince);
-    group.bornAt = Math.max(group.bornAt, bornAt);
-  }
-  const rank = ({ key, type }: Group): number => (key === root ? 0 : type === "external" ? 2 : 1);
-  const sorted = [...groups.values()].sort(
-    (a, b) => a.needsSince - b.needsSince || rank(a) - rank(b) || b.bornAt - a.bornAt,
+  const groups = Array.from(
+    Map.groupBy(rows, (row) => groupKey(row, channels)),
+    ([key, members]) => {
+      let [needsSince, bornAt] = [Infinity, 0];
+      for (const row of members) {
+        const own = standing(row);
+        if (own.needsSince !== undefined && own.needsSince < needsSince) needsSince = own.needsSince;
+        if (own.bornAt > bornAt) bornAt = own.bornAt;
+      }
+      return { key, ...groupTitle(key, placeOf(members[0] as Row)), rows: members, needsSince, bornAt };
+    },
   );
+  const rank = ({ key, type }: Group): number => (key === root ? 0 : type === "external" ? 2 : 1);
+  const sorted = groups.sort((a, b) => a.needsSince - b.needsSince || rank(a) - rank(b) || b.bornAt - a.bornAt);
   const namesakes = Map.groupBy(sorted, ({ type, name }) => `${type} ${name}`);
   return sorted.map(({ key, type, name, rows }) => {
     const shared = (namesakes.get(`${type} ${name}`)?.length ?? 0) > 1;
