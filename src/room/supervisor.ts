@@ -15,6 +15,11 @@ done`;
 
 /** All that the server keeps of its starter's environment, so that it holds nobody's secrets. */
 const KEPT = ["HOME", "PATH", "RIMZ_HOME", "XDG_RUNTIME_DIR"];
+/**
+ * The server mostly waits, and its work is in SQLite and system calls. Compiling its code would nearly double its
+ * memory to save a fifth of its CPU under load, and Bun's timed collections would be most of its CPU at rest.
+ */
+const LIGHT_RUNTIME = { BUN_JSC_useJIT: "0", BUN_GC_TIMER_DISABLE: "1" };
 const MAX_LOG_BYTES = 1 << 20;
 
 /** Starts a room's server under a shell loop that restarts it. If another holds the lock, both just exit. */
@@ -24,7 +29,7 @@ export function startServer(executable: string, state: string, env: Env): void {
   const log = openSync(path, "a", 0o600);
   Bun.spawn(["/bin/sh", "-c", LOOP, "rimz-supervisor", executable, state], {
     cwd: "/",
-    env: Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
+    env: { ...LIGHT_RUNTIME, ...Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : []))) },
     stdio: ["ignore", log, log],
     detached: true,
   }).unref();
