@@ -1,9 +1,8 @@
 import type { Env } from "../os/paths.ts";
+import type { Composer } from "./composer.ts";
 import type { Fact, Level } from "./events.ts";
 import type { HookInstaller } from "./installer.ts";
-
-export const MODES = ["plan", "ask", "auto", "yolo"] as const;
-export type Mode = (typeof MODES)[number];
+import type { LaunchFlags } from "./launch.ts";
 
 /** One hook payload, understood. */
 export interface Report {
@@ -49,19 +48,15 @@ export interface Adapter {
   /** What a user types to get a conversation back. */
   resumeCommand?(session: string): string[];
 
-  launch: {
-    modes: Partial<Record<Mode, readonly string[]>>;
-    model(model: string): string[];
-    effort(effort: string): string[];
-    /** The user's own `args`, with flags that make this one launch report whatever they have installed. */
-    reporting(place: { cwd: string; env: Env; args: readonly string[] }): string[];
-  };
+  launch: LaunchFlags;
 
   hooks?: HookInstaller;
   /** What to do when the hooks are installed and yet a turn reports nothing. */
   silentHooksTip?: string;
   /** Throws on a payload of the wrong shape; gives undefined for an event that it does not know. */
   readReport(payload: unknown): Report | undefined;
+
+  composer: Composer;
 
   statusFile?: {
     directory(env: Env): string;

@@ -1,10 +1,17 @@
 /** Where a fact came from. `agents show` prints it. */
-export type Source = "hook" | "status file" | "title" | "transcript" | "process" | "launch" | "clock";
+export type Source = "hook" | "status file" | "title" | "transcript" | "process" | "launch" | "clock" | "command";
 
 export interface Ask {
   kind: "permission" | "question" | "plan";
   text: string;
-  options?: string[];
+  /** Of a question, as the agent put it: one or several. */
+  questions?: Question[];
+}
+
+export interface Question {
+  question: string;
+  multiSelect: boolean;
+  options: { label: string; description?: string | undefined }[];
 }
 
 export interface TurnError {
@@ -41,15 +48,27 @@ export type Level = "busy" | "waiting" | "dialog" | "ready" | "rest";
 
 /** What adapters make of everything that agents report. `child` names a subagent of the agent's own. */
 export type Fact =
-  | { type: "turn_started"; prompt?: string }
+  /** `task` is what a card shows of the prompt, where that is not all of it. */
+  | { type: "turn_started"; prompt?: string; task?: string }
+  /** The transcript shows a prompt. That starts no turn, but is a receipt where the hook was lost. */
+  | { type: "prompt_recorded"; prompt: string }
   | { type: "tool_started"; tool: string; call: string; edits?: boolean; child?: string }
   | { type: "tool_ended"; call: string; child?: string }
   /** `afterTurn` marks a dialog that opens once the turn is over, and that the agent's level does not show. */
   | { type: "asked"; ask: Ask; call?: string; child?: string; afterTurn?: boolean }
-  /** `background` lists work that goes on, and that will wake the agent again. */
-  | { type: "turn_ended"; background?: string[] }
+  /** What was chosen, one text for each question; for a permission or a plan, the decision. It changes no state. */
+  | { type: "answered"; answers: string[]; call?: string; child?: string }
+  /** The dialog that opened after the turn is gone. */
+  | { type: "dismissed" }
+  /**
+   * `background` lists work that goes on, and that will wake the agent again.
+   * `final` is from an agent that reports each prompt as it is queued, so that none can follow unannounced.
+   */
+  | { type: "turn_ended"; background?: string[]; reply?: string; final?: boolean }
   /** The record shows a final reply. That alone ends no turn, but says how one ended whose hook was lost. */
-  | { type: "replied" }
+  | { type: "replied"; reply?: string }
+  /** One message of the agent's, from its record. Read again after a restart, it comes again with the same time. */
+  | { type: "said"; text: string }
   | { type: "turn_failed"; error: TurnError }
   | { type: "turn_interrupted" }
   | { type: "compaction_started" }

@@ -1,7 +1,7 @@
 import { adapterFor } from "../adapters/registry.ts";
 import type { Config } from "../config/keys.ts";
 import type { Evidence } from "../fleet/activity.ts";
-import type { Agent } from "../fleet/agent.ts";
+import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { isWorking } from "../fleet/children.ts";
 import type { Place } from "../fleet/places.ts";
 import type { Status } from "../fleet/status.ts";
@@ -74,10 +74,6 @@ export function labelOf({ role, name, kind }: Agent): string {
 
 export function modelLabel({ details }: Agent): string | undefined {
   return details.modelLabel ?? details.model;
-}
-
-export function contextTokens({ details: { context } }: Agent): number {
-  return context ? context.input + context.cacheRead + context.cacheWrite + context.output : 0;
 }
 
 /** Undefined until the size of the window is known. */

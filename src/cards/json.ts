@@ -1,5 +1,7 @@
+import { askId } from "../fleet/activity.ts";
+import { contextTokens } from "../fleet/agent.ts";
 import { isWorking } from "../fleet/children.ts";
-import { type Card, contextPercent, contextSeverity, contextTokens, modelLabel, reasonOf, taskOf } from "./card.ts";
+import { type Card, contextPercent, contextSeverity, modelLabel, reasonOf, taskOf } from "./card.ts";
 
 export type CardJson = ReturnType<typeof cardJson>;
 
@@ -37,9 +39,10 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
     turn_error: error ?? (card.guard ? { class: "guard", label: card.guard.cause } : null),
     ask: ask
       ? {
+          id: askId(agent.id, ask),
           kind: ask.kind,
           text: ask.text,
-          options: ask.options ?? [],
+          options: ask.questions?.[0]?.options.map(({ label }) => label) ?? [],
           sub_agent: ask.child ?? null,
           asked_at: timestamp(ask.asked.at),
         }
@@ -51,6 +54,7 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
     tip: card.tip ?? null,
     description: taskOf(agent) ?? null,
     pending_waits: [],
+    queued_messages: agent.holds?.message ?? 0,
     sub_agents: activity.children.map((child) => ({
       id: child.id,
       type: child.role ?? null,

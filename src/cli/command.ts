@@ -10,12 +10,16 @@ export interface Parameter<Value> {
   choices?: readonly string[];
   /** Flags, by key, that cannot be given with this one. */
   excludes?: readonly string[];
+  /** An argument that takes all the remaining words, or a flag that can be given again. */
+  many?: boolean;
+  /** The flag's value may be left out. With `attached` it can only follow an `=`, and never takes the next word. */
+  optionalValue?: "attached" | "separate";
   /** Never set: it only carries the type. */
   value?: Value;
 }
 
 type Parameters = Record<string, Parameter<unknown>>;
-type Values<Declared extends Parameters> = {
+export type Values<Declared extends Parameters> = {
   [Key in keyof Declared]: Declared[Key] extends Parameter<infer Value> ? Value : never;
 };
 type FlagOptions = Pick<Parameter<unknown>, "short" | "excludes">;
@@ -38,6 +42,8 @@ export interface Command<Args extends Parameters = Parameters, Flags extends Par
   flags?: Flags;
   /** What the words after `--` are for. With this set, an argument of several words may start with a dash. */
   passthrough?: string;
+  /** Lets an argument of several words, such as a list in Markdown, start with a dash. */
+  dashedText?: boolean;
   run(input: Values<Args> & Values<Flags>, context: Context): Promise<void> | void;
 }
 
@@ -60,6 +66,24 @@ export function required(help: string): Parameter<string> {
 
 export function optional(help: string): Parameter<string | undefined> {
   return { help };
+}
+
+export function several(help: string, { required = false } = {}): Parameter<string[]> {
+  return { help, required, many: true };
+}
+
+export function repeated(placeholder: string, help: string, options: FlagOptions = {}): Parameter<string[]> {
+  return { help, placeholder, many: true, ...options };
+}
+
+/** True where the flag is given with no value. */
+export function maybeValued(
+  placeholder: string,
+  optionalValue: "attached" | "separate",
+  help: string,
+  options: FlagOptions = {},
+): Parameter<string | true | undefined> {
+  return { help, placeholder, optionalValue, ...options };
 }
 
 export function toggle(help: string, options: FlagOptions = {}): Parameter<boolean> {

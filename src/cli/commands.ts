@@ -10,6 +10,7 @@ export const commands: Group = {
     list: () => import("./room/list.ts"),
     demo: () => import("./demo/demo.ts"),
     agents: () => import("./agents/index.ts"),
+    message: () => import("./message/index.ts"),
     sidebar: () => import("./sidebar/index.ts"),
     config: () => import("./config/index.ts"),
     hooks: () => import("./hooks/index.ts"),

@@ -31,13 +31,18 @@ export class Output {
     else this.print(format(value));
   }
 
-  json(value: unknown): void {
+  json(value: unknown, indent = 2): void {
     // JSON escapes the first block of control characters, but a terminal also obeys these.
-    const text = JSON.stringify(value, null, 2).replace(
+    const text = JSON.stringify(value, null, indent).replace(
       /[\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g,
       (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
     writeAll(STDOUT, `${text}\n`);
+  }
+
+  /** One value of a stream, on one line. */
+  jsonLine(value: unknown): void {
+    this.json(value, 0);
   }
 
   print(content: Printable): void {

@@ -10,13 +10,18 @@ import { Output } from "./output.ts";
 const HELP = ["-h", "--help", "help"];
 const VERSION = ["-V", "--version"];
 
-export function flagSyntax(key: string, { short, placeholder }: Parameter<unknown>): string {
-  const long = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-  return `${short ? `-${short}, ` : ""}${long}${placeholder ? ` <${placeholder}>` : ""}`;
+function longFlag(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-export function argumentSyntax(key: string, { required }: Parameter<unknown>): string {
-  return required ? `<${key.toUpperCase()}>` : `[${key.toUpperCase()}]`;
+export function flagSyntax(key: string, { short, placeholder, optionalValue }: Parameter<unknown>): string {
+  const values = { attached: `[=${placeholder}]`, separate: ` [${placeholder}]`, always: ` <${placeholder}>` };
+  return `${short ? `-${short}, ` : ""}${longFlag(key)}${placeholder ? values[optionalValue ?? "always"] : ""}`;
+}
+
+export function argumentSyntax(key: string, { required, many }: Parameter<unknown>): string {
+  const name = `${key.toUpperCase()}${many ? "..." : ""}`;
+  return required ? `<${name}>` : `[${name}]`;
 }
 
 /** Parses a command line against the declared commands, and runs the one that it names. */
@@ -55,8 +60,10 @@ async function declare(parser: Parser, node: Command | Group, words: string[], a
   if (!("verbs" in node)) return declareCommand(parser, node, afterDashes);
 
   const [next = "", ...rest] = words;
+  // Any other word may be an alias, which only the loaded verbs know.
+  const wanted = Object.hasOwn(node.verbs, next) ? next : next.startsWith("@") ? node.defaultVerb : undefined;
   for (const [name, load] of Object.entries(node.verbs)) {
-    if (Object.hasOwn(node.verbs, next) && name !== next) continue;
+    if (wanted !== undefined && name !== wanted) continue;
     const { command } = await load();
     const child = newParser(name);
     await declare(child, command, rest, afterDashes);
@@ -68,27 +75,32 @@ function declareCommand(parser: Parser, command: Command, afterDashes: string[])
   const args = Object.entries(command.args ?? {});
   for (const [key, arg] of args) parser.addArgument(new Argument(argumentSyntax(key, arg), arg.help));
   addFlags(parser, command.flags ?? {});
+  const takesDashes = command.passthrough !== undefined || command.dashedText === true;
+  if (takesDashes) parser.allowUnknownOption().allowExcessArguments();
   if (command.passthrough) {
-    parser.allowUnknownOption().allowExcessArguments();
     parser.usage(`${parser.usage()} [-- ARGS]`).addHelpText("after", `\nARGS: ${command.passthrough}`);
   }
   parser.action(async () => {
-    const words = command.passthrough ? ownWords(parser.args, afterDashes, args.length) : parser.args;
-    const input: Record<string, unknown> = Object.fromEntries(args.map(([key], index) => [key, words[index]]));
+    const words = takesDashes ? ownWords(parser.args, afterDashes, args.length, !command.passthrough) : parser.args;
+    const input: Record<string, unknown> = Object.fromEntries(
+      args.map(([key, { many }], index) => [key, many ? words.slice(index) : words[index]]),
+    );
     for (const [key, flag] of Object.entries(command.flags ?? {})) {
-      input[key] = parser.getOptionValue(key) ?? (flag.placeholder ? undefined : false);
+      input[key] = parser.getOptionValue(key) ?? (flag.many ? [] : flag.placeholder ? undefined : false);
     }
     await command.run(input, contextOf(parser, command.passthrough ? afterDashes : []));
   });
 }
 
-/** The arguments before `--`, of a command that lets the parser's unknown options through. */
-function ownWords(all: string[], afterDashes: string[], most: number): string[] {
+/** The arguments of a command that lets the parser's unknown options through: those before `--`, unless `keepsRest`. */
+function ownWords(all: string[], afterDashes: string[], most: number, keepsRest: boolean): string[] {
   const words = all.slice(0, all.length - afterDashes.length).filter((word) => word !== "--");
   const flag = words.find((word) => /^--?[a-zA-Z][\w-]*(=|$)/.test(word));
   if (flag) {
-    throw new UserError("usage", `unknown option '${flag}'`, { fix: "see --help, or put it after `--` to pass it on" });
+    const fix = `see --help, or put it after \`--\` ${keepsRest ? "if it is text" : "to pass it on"}`;
+    throw new UserError("usage", `unknown option '${flag}'`, { fix });
   }
+  if (keepsRest) words.push(...afterDashes);
   if (words.length > most) {
     throw new UserError("usage", `unexpected argument '${words[most]}'`, {
       fix: "put text of several words in quotes",
@@ -99,12 +111,27 @@ function ownWords(all: string[], afterDashes: string[], most: number): string[] 
 
 function addFlags(parser: Parser, flags: Record<string, Parameter<unknown>>): void {
   for (const [key, flag] of Object.entries(flags)) {
-    const option = new Option(flagSyntax(key, flag), flag.help).conflicts([...(flag.excludes ?? [])]);
+    const isAttached = flag.optionalValue === "attached";
+    const syntax = flagSyntax(key, isAttached ? { ...flag, optionalValue: "separate" } : flag);
+    const option = new Option(syntax, flag.help).conflicts([...(flag.excludes ?? [])]);
+    if (flag.many) option.argParser((value, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+    if (isAttached) attachValue(parser, option, flagSyntax(key, flag));
     if (flag.choices) option.choices(flag.choices);
     // `--no-attach` is a toggle of its own here, not the opposite of `--attach`.
     option.negate = false;
     parser.addOption(option);
   }
+}
+
+/** The parser would give `--wait` the next word, so the bare flag is handed to it as `--wait=`. */
+function attachValue(parser: Parser, option: Option, syntax: string): void {
+  option.flags = syntax;
+  option.argParser((value) => value || true);
+  const parse = parser.parseOptions.bind(parser);
+  parser.parseOptions = (words) => {
+    const end = words.includes("--") ? words.indexOf("--") : words.length;
+    return parse(words.map((word, at) => (word === option.long && at < end ? `${word}=` : word)));
+  };
 }
 
 function contextOf(parser: Parser, passthrough: string[]): Context {

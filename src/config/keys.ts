@@ -1,4 +1,4 @@
-import { chord, type Kind, oneOf, wholeNumber } from "./kinds.ts";
+import { anyText, chord, duration, type Kind, oneOf, threshold, timeZone, wholeNumber } from "./kinds.ts";
 
 /** Validation, the type of `Config`, the templates and the reference page all come from this declaration. */
 export interface Key<Value = unknown, Default = Value | undefined> {
@@ -18,6 +18,11 @@ function unsetKey<Value>(kind: Kind<Value>, example: NoInfer<Value>, help: strin
 }
 
 export const KEYS = {
+  timezone: unsetKey(
+    timeZone,
+    "Europe/Paris",
+    "The zone of clock times such as --schedule 09:30. Unset, it is the system's.",
+  ),
   "mux.default": unsetKey(
     oneOf("tmux", "zellij"),
     "tmux",
@@ -38,6 +43,8 @@ export const KEYS = {
     3,
     "How many launches in a row may each be made by the agent that the one before started.",
   ),
+  "agents.subagents.timeout": key(duration, "30m", "How long a subagent may run, unless its launch says otherwise."),
+  "agents.subagents.grace": key(duration, "3m", "How long a subagent may run on past its timeout before it is ended."),
   "agents.attention.stalled_after_secs": key(
     wholeNumber(1),
     1800,
@@ -62,6 +69,16 @@ export const KEYS = {
     wholeNumber(2),
     20,
     "Identical tool calls in a row after which the agent is marked as needing you.",
+  ),
+  "harness.smart_compact": key(
+    threshold,
+    "off",
+    "Compacts an agent's context before a message, once it holds this many tokens or this share of its window.",
+  ),
+  "harness.compact_instruction": key(
+    anyText,
+    "Keep the task, the decisions made, the files changed and the next steps.",
+    "Follows the compact command for agents that take an instruction. Empty, the bare command is sent.",
   ),
   "theme.display.refresh_ms": key(wholeNumber(16, 1000), 100, "Milliseconds between two frames of the spinner."),
   "theme.display.width_percent": unsetKey(

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { readDuration } from "../os/duration.ts";
 
 /** The values that a key accepts. */
 export interface Kind<Value> {
@@ -25,6 +26,42 @@ export function wholeNumber(least: number, most?: number): Kind<number> {
     isText: false,
   };
 }
+
+export const anyText: Kind<string> = { schema: v.string(), expected: "a text in quotes", isText: true };
+
+function textThat(isValid: (text: string) => boolean, expected: string): Kind<string> {
+  return { schema: v.pipe(v.string(), v.check(isValid)), expected, isText: true };
+}
+
+export const duration = textThat((text) => readDuration(text) !== undefined, 'a duration such as "30m" or "1h30m"');
+
+export const timeZone = textThat((name) => {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone: name }));
+  } catch {
+    return false;
+  }
+}, 'a zone such as "Europe/Paris"');
+
+export type Threshold = { percent: number } | { tokens: number } | "off";
+
+export function readThreshold(text: string): Threshold | undefined {
+  const [, digits, unit] = /^(\d+)([km%]?)$/.exec(text.trim().toLowerCase()) ?? [];
+  const count = Number(digits);
+  if (!count) return text.trim().toLowerCase() === "off" ? "off" : undefined;
+  if (unit === "%") return count <= 100 ? { percent: count } : undefined;
+  return { tokens: count * (unit === "k" ? 1e3 : unit === "m" ? 1e6 : 1) };
+}
+
+export const threshold: Kind<string> = {
+  schema: v.pipe(
+    v.union([v.string(), v.number()]),
+    v.transform(String),
+    v.check((text) => readThreshold(text) !== undefined),
+  ),
+  expected: 'tokens such as "180k", a share such as "70%", or "off"',
+  isText: true,
+};
 
 export const chord: Kind<string> = {
   schema: v.pipe(v.string(), v.transform(normalChord), v.string()),

@@ -9,11 +9,17 @@ export interface Evidence {
 }
 
 export type Outcome = Evidence &
-  ({ kind: "done"; background: string[] } | { kind: "failed"; error: TurnError } | { kind: "interrupted" });
+  (
+    | { kind: "done"; background: string[]; final?: boolean | undefined }
+    | { kind: "failed"; error: TurnError }
+    | { kind: "interrupted" }
+  );
 
 export interface Turn {
   started: Evidence;
   edited: boolean;
+  /** Its prompt was submitted into the turn before, and may still wait behind that. */
+  steered?: boolean | undefined;
   outcome?: Outcome | undefined;
   replied?: Evidence | undefined;
 }
@@ -38,13 +44,20 @@ export interface Activity {
   compactingSince?: number | undefined;
   compactions: number;
   toolCalls: Record<string, number>;
+  /** The newest tool call, its children's included, until it ends. It may be about to open a dialog. */
+  lastCall?: { call: string; at: number } | undefined;
   /** The current run of identical calls. */
   repeat?: { tool: string; call: string; count: number; at: number } | undefined;
   lastAt: number;
 }
 
+const SAME_START_MS = 1000;
 const MAX_ASKS = 16;
 const MAX_ASK_LENGTH = 64 << 10;
+
+export function askId(agent: string, { asked, call, child }: OpenAsk): string {
+  return `ask_${Bun.hash(`${agent} ${asked.at} ${call} ${child}`).toString(16).padStart(16, "0")}`;
+}
 
 export function newActivity(at: number): Activity {
   return { asks: [], children: [], delegated: [], compactions: 0, toolCalls: {}, lastAt: at };
@@ -61,13 +74,20 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
     case "turn_started":
       return startTurn(activity, evidence("a prompt was submitted"));
     case "tool_started":
+      activity.lastCall = { call: event.call, at: event.at };
       return event.child ? activity : startTool(activity, event, evidence(`${event.tool} started`));
     case "tool_ended":
+      if (activity.lastCall?.call === event.call) activity.lastCall = undefined;
       return dropAsks(activity, event.at, (ask) => ask.call === event.call && ask.child === event.child);
     case "asked":
       return openAsk(activity, event, evidence(`asked for a ${event.ask.kind === "question" ? "reply" : "decision"}`));
     case "turn_ended":
-      return endTurn(activity, { kind: "done", background: event.background ?? [], ...evidence("the turn ended") });
+      return endTurn(activity, {
+        kind: "done",
+        background: event.background ?? [],
+        final: event.final,
+        ...evidence("the turn ended"),
+      });
     case "turn_failed":
       return endTurn(activity, { kind: "failed", error: event.error, ...evidence("the turn failed") });
     case "turn_interrupted":
@@ -80,6 +100,11 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
       return { ...activity, compactingSince: undefined, compactions: activity.compactions + 1 };
     case "child_ended":
       return dropAsks(activity, event.at, (ask) => ask.child === event.child);
+    case "dismissed":
+      return dropAsks(activity, event.at, (ask) => ask.afterTurn === true);
+    case "answered":
+    case "said":
+    case "prompt_recorded":
     case "child_started":
     case "child_described":
     case "delegated":
@@ -101,7 +126,10 @@ function startTurn(activity: Activity, started: Evidence): Activity {
   // A message can be queued beneath an open dialog.
   const asks = activity.level?.value === "waiting" ? activity : dropAsks(activity, started.at, (ask) => !ask.child);
   const replied = turn?.replied && turn.replied.at >= started.at ? turn.replied : undefined;
-  return { ...asks, turn: { started, edited: false, replied }, repeat: undefined };
+  const isUnfinished = turn && !turn.outcome && (activity.rested?.at ?? 0) < turn.started.at;
+  // The level can tell of a turn just before its prompt does.
+  const steered = isUnfinished && (turn.started.source === "hook" || started.at - turn.started.at > SAME_START_MS);
+  return { ...asks, turn: { started, edited: false, replied, steered }, repeat: undefined };
 }
 
 function startTool(

@@ -65,18 +65,23 @@ export function resolveAddress<Agent extends Addressee>(
 ): [Agent, ...Agent[]] {
   const [first, ...more] = matchAddress(agents, address, from);
   if (first && (many || more.length === 0)) return [first, ...more];
+  throw addressError(agents, address, from);
+}
 
+/** Lists the choices, for an address that names nobody or too many. */
+export function addressError(agents: Addressee[], address: string, from: Viewpoint): UserError {
+  const [first, ...more] = matchAddress(agents, address, from);
   const addresses = addressesOf(agents, from.lane);
-  const list = (some: Agent[]): string => some.map((agent) => addresses.get(agent.id)).join(", ");
+  const list = (some: Addressee[]): string => some.map((agent) => addresses.get(agent.id)).join(", ");
   if (first)
-    throw new UserError("failed", `${address} matches ${more.length + 1} agents`, {
+    return new UserError("failed", `${address} matches ${more.length + 1} agents`, {
       fix: `pick one of ${list([first, ...more])}`,
     });
   const { word, lane = from.lane } = parseAddress(address);
   const elsewhere = matchWord(agents, word, from.me);
   const others =
     agents.length > 0 ? `live agents: ${list(agents)}` : "no agent is running; start one with `rimz agents claude`";
-  throw new UserError(
+  return new UserError(
     "failed",
     `no agent answers to ${address}${lane && !address.includes("#") ? ` in #${lane}` : ""}`,
     {

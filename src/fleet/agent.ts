@@ -1,5 +1,5 @@
-import type { Mode } from "../adapters/adapter.ts";
 import type { AgentEvent, Details } from "../adapters/events.ts";
+import type { Mode } from "../adapters/launch.ts";
 import type { ProcessInfo } from "../os/process-table.ts";
 import { type Activity, type Evidence, newActivity, nextActivity } from "./activity.ts";
 import { judge, type Status, type Verdict } from "./status.ts";
@@ -20,7 +20,9 @@ export interface Arrival {
   channel?: boolean | undefined;
   description?: string | undefined;
   /** Only for an agent that we launched. `depth` counts the agents that launched one another to get here. */
-  launch?: { id: string; index: number; depth: number } | undefined;
+  launch?: { id: string; index: number; depth: number; prompted?: boolean } | undefined;
+  /** The agent whose `rimz subagents` launched it. */
+  parent?: string | undefined;
   statusDirectory?: string | undefined;
   /** Whether it has hooks of ours, as far as its settings tell. */
   hooked: boolean;
@@ -39,6 +41,7 @@ export interface Agent extends Arrival {
   session?: string | undefined;
   /** The one that `/clear` or a resume left, whose late reports are ignored. */
   leftSession?: string | undefined;
+  sessionChangedAt?: number;
   /** The start of the session id that its pane's title shows. */
   titleSession?: string | undefined;
   transcript?: string | undefined;
@@ -53,11 +56,15 @@ export interface Agent extends Arrival {
   /** When it last entered a status that the user should see, and when they last looked. */
   raisedAt: number;
   readAt: number;
+  /** What higher features still owe it or expect of it, counted by kind, such as `message`. */
+  holds?: Record<string, number>;
   ended?: Evidence | undefined;
 }
 
 const RAISING: readonly Status[] = ["waiting", "failed", "paused", "success"];
 const MAX_PROMPT_LENGTH = 400;
+/** What stands before the words of a prompt that came as a message. */
+const WRAPPING = /^\s*(<pasted_content[^>]*>\s*)?(Type: \w+\nFrom: .*\nContent:\n)?/;
 
 export function newAgent(arrival: Arrival, identity: Pick<Agent, "id" | "petName" | "ordinal">, at: number): Agent {
   const times = { registeredAt: at, since: at, activeMs: 0, contextAt: 0, raisedAt: 0, readAt: 0 };
@@ -72,9 +79,19 @@ export function newAgent(arrival: Arrival, identity: Pick<Agent, "id" | "petName
   };
 }
 
+export function contextTokens({ details: { context } }: Agent): number {
+  return context ? context.input + context.cacheRead + context.cacheWrite + context.output : 0;
+}
+
 export function nextAgent(agent: Agent, event: AgentEvent): Agent {
   if (event.type === "described") return describe(agent, event.details, event.at);
-  const prompt = event.type === "turn_started" ? event.prompt?.slice(0, MAX_PROMPT_LENGTH) : undefined;
+  const prompt =
+    event.type === "turn_started"
+      ? (event.task ?? event.prompt)
+          ?.slice(0, 2 * MAX_PROMPT_LENGTH)
+          .replace(WRAPPING, "")
+          .slice(0, MAX_PROMPT_LENGTH)
+      : undefined;
   const activity = nextActivity(agent.activity, event);
   // A late event must not turn the clock back to before a status that the clock has set.
   const now = Math.max(activity.lastAt, agent.since);
@@ -95,6 +112,7 @@ export function changeSession(agent: Agent, session: string | undefined, at: num
   const fresh = {
     session,
     leftSession: agent.session ?? agent.leftSession,
+    sessionChangedAt: at,
     transcript: undefined,
     firstPrompt: undefined,
     details: { model, modelLabel, effort, window },

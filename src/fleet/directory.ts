@@ -3,7 +3,15 @@ import { UserError } from "../os/errors.ts";
 import { lineage } from "../os/process.ts";
 import type { Room } from "../room/room.ts";
 import type { Caller } from "../rpc/protocol.ts";
-import { type Addressee, addressesOf, matchAddress, parseAddress, resolveAddress, type Viewpoint } from "./address.ts";
+import {
+  type Addressee,
+  addressError,
+  addressesOf,
+  matchAddress,
+  parseAddress,
+  resolveAddress,
+  type Viewpoint,
+} from "./address.ts";
 import type { Adoption } from "./adoption.ts";
 import type { Agent } from "./agent.ts";
 import type { Fleet } from "./fleet.ts";
@@ -30,7 +38,8 @@ export class Directory {
   }
 
   /** The agent that makes a call, by the mark of its launch or else by descent. Undefined for the user. */
-  callingAgent({ env, pid }: Caller): Agent | undefined {
+  callingAgent({ env, pid, confinedAs }: Caller): Agent | undefined {
+    if (confinedAs !== undefined) return this.fleet.record(confinedAs);
     return this.fleet.live.get(env.RIMZ_AGENT_ID ?? "") ?? this.adoption.owner(lineage(pid));
   }
 
@@ -55,6 +64,16 @@ export class Directory {
     const entries = this.entries(this.fleet.live.values());
     const [first, ...more] = resolveAddress(entries, this.withLaneName(address), this.viewpoint(caller), options.many);
     return [first.agent, ...more.map((entry) => entry.agent)];
+  }
+
+  /** The live agents that an address names; maybe none. */
+  matching(address: string, caller: Caller): Agent[] {
+    const entries = this.entries(this.fleet.live.values());
+    return matchAddress(entries, this.withLaneName(address), this.viewpoint(caller)).map(({ agent }) => agent);
+  }
+
+  explainMiss(address: string, caller: Caller): UserError {
+    return addressError(this.entries(this.fleet.live.values()), this.withLaneName(address), this.viewpoint(caller));
   }
 
   /** A live agent, or else the last one that answered to this address. */

@@ -4,6 +4,7 @@ import type { Store } from "../store/store.ts";
 import type { Evidence } from "./activity.ts";
 import { type Agent, type Arrival, newAgent, nextAgent, rejudge } from "./agent.ts";
 import { nounOf, petName } from "./pet-names.ts";
+import { Turns } from "./turns.ts";
 
 export interface StatusChange {
   at: number;
@@ -18,11 +19,17 @@ export class Fleet {
   readonly changed = new Emitter<Agent[]>();
   /** Fires at once when an agent arrives, ends, or gets its pane or process: far more rarely than `changed`. */
   readonly moved = new Emitter();
+  /** Fires inside the transaction, for each fact about a live agent, once it is applied. Listeners only write rows. */
+  readonly observed = new Emitter<{ agent: Agent; event: AgentEvent }>();
+  /** The same, for an agent that has ended. */
+  readonly left = new Emitter<Agent>();
+  readonly turns: Turns;
   private readonly agents = new Map<string, Agent>();
   private readonly unsaved = new Map<string, Agent>();
   private readonly rechecks = new Map<string, Timer>();
 
   constructor(private readonly store: Store) {
+    this.turns = new Turns(store);
     for (const agent of this.load("WHERE ended_at IS NULL ORDER BY rowid")) {
       this.agents.set(agent.id, agent);
       this.scheduleRecheck(agent);
@@ -71,17 +78,36 @@ export class Fleet {
   }
 
   /** Does nothing to an agent that has ended. */
-  update(id: string, change: (agent: Agent) => Agent): void {
+  update(id: string, change: (agent: Agent) => Agent, cause?: AgentEvent): void {
     const before = this.agents.get(id);
     const agent = before && change(before);
     if (!agent || agent === before) return;
     const { status, evidence } = agent.verdict;
     if (status !== before.verdict.status) this.noteChange(id, agent.since, status, evidence);
     this.put(agent);
+    if (agent.verdict !== before.verdict) this.turns.follow(before, agent, cause);
   }
 
   apply(id: string, event: AgentEvent): void {
-    this.update(id, (agent) => nextAgent(agent, event));
+    this.update(id, (agent) => nextAgent(agent, event), event);
+    const agent = this.agents.get(id);
+    if (agent) this.observed.emit({ agent, event });
+  }
+
+  /** Ends the wait of an agent that is `settling`, because its next prompt is about to be typed. */
+  settle(id: string): void {
+    this.update(id, (agent) => {
+      const { settling, until } = agent.verdict;
+      return settling && until ? rejudge(agent, until) : agent;
+    });
+  }
+
+  /** Sets how many holds of one kind an agent has. Each kind belongs to one feature. */
+  hold(id: string, kind: string, count: number): void {
+    this.update(id, (agent) => {
+      const { [kind]: before = 0, ...others } = agent.holds ?? {};
+      return before === count ? agent : { ...agent, holds: count > 0 ? { ...others, [kind]: count } : others };
+    });
   }
 
   end(id: string, ended: Evidence): void {
@@ -89,7 +115,10 @@ export class Fleet {
     if (!agent) return;
     this.noteChange(id, ended.at, "ended", ended);
     this.agents.delete(id);
-    this.unsaved.set(id, { ...agent, ended });
+    const gone = { ...agent, ended };
+    this.unsaved.set(id, gone);
+    this.turns.follow(agent, gone);
+    this.left.emit(gone);
     this.moved.emit();
   }
 
@@ -107,7 +136,7 @@ export class Fleet {
 
   /** Live or ended. */
   record(id: string): Agent | undefined {
-    return this.agents.get(id) ?? this.load("WHERE id = ?", id)[0];
+    return this.agents.get(id) ?? this.unsaved.get(id) ?? this.load("WHERE id = ?", id)[0];
   }
 
   /** Ended agents whose record holds this word, newest first: a first cut, for an address to be matched against. */

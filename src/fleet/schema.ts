@@ -29,5 +29,17 @@ export const fleetSchema: Schema = {
        report TEXT NOT NULL
      );
      CREATE INDEX unclaimed_by_age ON unclaimed_reports (stored_at)`,
+    `CREATE TABLE turns (
+       id INTEGER PRIMARY KEY,
+       agent TEXT NOT NULL,
+       started_at INTEGER NOT NULL,
+       ended_at INTEGER,
+       outcome TEXT,
+       error TEXT,
+       replied_at INTEGER NOT NULL DEFAULT 0,
+       reply TEXT
+     );
+     CREATE INDEX turns_by_agent ON turns (agent);
+     CREATE INDEX turns_under_way ON turns (agent) WHERE outcome IS NULL`,
   ],
 };

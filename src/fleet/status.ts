@@ -12,6 +12,8 @@ export interface Verdict {
   phase?: Phase;
   ask?: OpenAsk;
   error?: TurnError;
+  /** Its turn is over, but it is not shown as done until it is sure that no other follows at once. */
+  settling?: boolean;
   /** When the verdict changes by the clock alone, unless an event comes first. */
   until?: number;
 }
@@ -55,11 +57,30 @@ export function judge(activity: Activity, now: number): Verdict {
   return delegating(activity, now) ?? settling(activity, now) ?? atRest(activity);
 }
 
+/**
+ * Whether an agent that is still shown as working has ended its own turn, and would take a prompt as a new one.
+ * It may be settling, or have left a command running, which may be a server that never ends.
+ */
+export function isBetweenTurns({ verdict, activity }: { verdict: Verdict; activity: Activity }): boolean {
+  return (
+    (verdict.settling === true && activity.turn?.outcome?.kind === "done" && !activity.turn.steered) ||
+    leftOnlyCommands({ verdict, activity })
+  );
+}
+
+export function leftOnlyCommands({ verdict, activity }: { verdict: Verdict; activity: Activity }): boolean {
+  const { turn, children, compactingSince } = activity;
+  if (verdict.status !== "running" || turn?.outcome?.kind !== "done" || compactingSince !== undefined) return false;
+  const { background } = turn.outcome;
+  return background.length > 0 && !children.some((child) => isWorking(child) || background.includes(child.id));
+}
+
 function settling(activity: Activity, now: number): Verdict | undefined {
   const { rested, turn } = activity;
   if (!rested?.fromWork || !turn || turn.outcome?.kind === "interrupted") return undefined;
+  if (turn.outcome?.kind === "done" && turn.outcome.final && !turn.steered) return undefined;
   const until = rested.at + SETTLE_MS;
-  return now < until ? { ...running(activity, turn.started), until } : undefined;
+  return now < until ? { ...running(activity, turn.started), settling: true, until } : undefined;
 }
 
 function hasRested({ rested }: Activity, turn: Turn): boolean {

@@ -1,4 +1,4 @@
-import { MODES, type Mode } from "../adapters/adapter.ts";
+import { MODES, type Mode } from "../adapters/launch.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { UserError } from "../os/errors.ts";
 import type { Seat } from "./plan.ts";

@@ -1,4 +1,5 @@
-import { type Adapter, MODES, type Mode } from "../adapters/adapter.ts";
+import type { Adapter } from "../adapters/adapter.ts";
+import { MODES, type Mode } from "../adapters/launch.ts";
 import { adapterFor, adapters } from "../adapters/registry.ts";
 import { RESERVED_NAMES } from "../fleet/address.ts";
 import { UserError } from "../os/errors.ts";

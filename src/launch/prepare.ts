@@ -74,7 +74,7 @@ export function prepareLaunch(parts: Preparer, request: LaunchRequest, { id, cal
       channel,
       pane: placement === "here" ? callerPane?.id : undefined,
       muxInstance: room.record.server?.instance ?? "",
-      launch: { id, index: seats.indexOf(seat), depth },
+      launch: { id, index: seats.indexOf(seat), depth, prompted: "prompt" in seat },
       statusDirectory: seat.adapter.statusFile?.directory(env),
       hooked: true,
       details: { model: request.model, effort: request.effort },

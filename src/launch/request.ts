@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { MODES } from "../adapters/adapter.ts";
+import { MODES } from "../adapters/launch.ts";
 
 const text = v.optional(v.string());
 

@@ -77,6 +77,27 @@ export interface NewSession {
   variables: Record<string, string>;
 }
 
+/** What a pane shows, with its colours, and where its program has put the cursor. */
+export interface Screen {
+  lines: string[];
+  cursor: { x: number; y: number; visible: boolean };
+  /** The multiplexer has the keyboard, as in copy mode. */
+  inMode: boolean;
+}
+
+export type Key =
+  | "enter"
+  | "escape"
+  | "tab"
+  | "shift-tab"
+  | "backspace"
+  | "space"
+  | "up"
+  | "down"
+  | "left"
+  | "right"
+  | `ctrl-${string}`;
+
 /** The live link to one room's session. */
 export interface Session {
   /** Undefined once the session is gone. */
@@ -96,7 +117,13 @@ export interface Session {
   /** If a tab's sidebar has the focus, gives it back to the pane that had it before. */
   leaveSidebar(tab: Tab): Promise<void>;
   closePane(pane: string): Promise<void>;
-  capture(pane: string, options: { ansi: boolean }): Promise<string>;
+  /** `history` adds that many lines of scrollback. */
+  capture(pane: string, options: { ansi: boolean; history?: number | undefined }): Promise<string>;
+  screen(pane: string): Promise<Screen>;
+  /** These three are for `messages/keyboard.ts` alone. Each piece is a bracketed paste; all arrive, or none. */
+  paste(pane: string, pieces: readonly string[]): Promise<void>;
+  type(pane: string, text: string): Promise<void>;
+  press(pane: string, keys: readonly Key[]): Promise<void>;
   /** After the session has ended: undoes our changes to the server, if no other room needs them. */
   release(): Promise<void>;
   /** Ends the link and leaves the session as it is. */

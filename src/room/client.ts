@@ -25,7 +25,8 @@ export class RoomClient<Declared extends Methods> {
     const hello = { build: thisBuild, executable: buildExecutable() };
     const request = { id: `${this.caller.pid}-${Date.now()}-${Math.random()}`, method, params, caller: this.caller };
     let startedAt = 0;
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
+    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
+      const triedAt = Date.now();
       const socket = readText(paths.address);
       const attempt = socket
         ? await attemptCall(socket, hello, request, PATIENCE_MS)
@@ -35,6 +36,8 @@ export class RoomClient<Declared extends Methods> {
         const { kind, message, fix } = attempt.response.error;
         throw new UserError(kind, message, { fix });
       }
+      // The time that a server spent on the call is no sign of trouble.
+      if (attempt.outcome === "dropped") deadline += Date.now() - triedAt;
       if (attempt.outcome === "absent" && Date.now() - startedAt > RESTART_EVERY_MS) {
         startedAt = Date.now();
         // A server that still runs, but whose socket was deleted, takes this as the cue to bind it again.
@@ -45,6 +48,17 @@ export class RoomClient<Declared extends Methods> {
     throw new UserError("failed", "the room's server does not answer", {
       fix: `see ${paths.log}; if \`rimz serve\` is stuck, kill it: it restarts and loses nothing`,
     });
+  }
+
+  /** Makes a call that blocks, again and again until it has its answer. */
+  async wait<Name extends keyof Declared & string>(
+    method: Name,
+    params: ParamsOf<Declared[Name]>,
+  ): Promise<NonNullable<ResultOf<Declared[Name]>>> {
+    for (;;) {
+      const result = await this.call(method, params);
+      if (result !== null && result !== undefined) return result;
+    }
   }
 
   private async startServer(executable: string): Promise<void> {

@@ -15,6 +15,11 @@ export function roomPaths(state: string) {
     spool: join(state, "spool"),
     sidebars: join(state, "sidebars"),
     launches: join(state, "launches"),
+    /** A directory for each agent that we launch: its `TMPDIR`. */
+    temp: join(state, "tmp"),
+    shared: join(state, "shared"),
+    /** The answers that fleet reports point to. */
+    out: join(state, "out"),
   };
 }
 

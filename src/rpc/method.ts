@@ -9,6 +9,8 @@ export interface Call {
 
 export interface Method<Schema extends v.GenericSchema = v.GenericSchema, Result = unknown> {
   params: Schema;
+  /** Whether a sandboxed agent may call it. Such a method runs nothing and reads no file for its caller. */
+  confined: boolean;
   run(params: v.InferOutput<Schema>, call: Call): Result | Promise<Result>;
 }
 
@@ -19,6 +21,7 @@ export type ResultOf<Declared extends Method> = Awaited<ReturnType<Declared["run
 export function method<Schema extends v.GenericSchema, Result>(
   params: Schema,
   run: Method<Schema, Result>["run"],
+  { confined = false } = {},
 ): Method<Schema, Result> {
-  return { params, run };
+  return { params, confined, run };
 }

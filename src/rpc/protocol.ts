@@ -15,6 +15,8 @@ export interface Caller {
   pid: number;
   cwd: string;
   env: Env;
+  /** Set by the server alone, for a call from this agent's mailbox. Its pid and environment then prove nothing. */
+  confinedAs?: string | undefined;
 }
 
 export interface Request {

@@ -6,6 +6,8 @@ import { fleetSchema } from "../fleet/schema.ts";
 import { fleetServices } from "../fleet/services.ts";
 import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
 import { launchMethods } from "../launch/methods.ts";
+import { messagesSchema } from "../messages/schema.ts";
+import { messageServices } from "../messages/services.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
 import { roomMethods } from "../room/methods.ts";
 import { roomPaths } from "../room/paths.ts";
@@ -13,6 +15,7 @@ import type { RoomRecord } from "../room/record.ts";
 import { Room } from "../room/room.ts";
 import { Settings } from "../room/settings.ts";
 import { callsSchema } from "../rpc/calls.ts";
+import { Waits } from "../rpc/waits.ts";
 import { sidebarMethods } from "../sidebar/methods.ts";
 import { Docking } from "../sidebar/panes/docking.ts";
 import { Sidebars } from "../sidebar/panes/sidebars.ts";
@@ -29,13 +32,15 @@ export type RoomMethods = Features["methods"];
 export function assemble(state: string, record: RoomRecord, env: Env) {
   const home = rimzHome(env);
   const paths = roomPaths(state);
-  const store = new Store(paths.database, [callsSchema, spoolSchema, fleetSchema]);
+  const store = new Store(paths.database, [callsSchema, spoolSchema, fleetSchema, messagesSchema]);
+  const waits = new Waits(store);
   const settings = new Settings(env);
   const spool = new Spool(paths.spool, store);
   const room = new Room(home, state, record, settings);
   const agents = fleetServices(store, room, spool, env);
+  const { methods: messageMethods, ...messages } = messageServices({ ...agents, store, settings, room, spool, waits });
   const cards = new Cards(agents.fleet, agents.places, settings);
-  const parts = { ...agents, store, settings, room, cards, env };
+  const parts = { ...agents, ...messages, store, settings, room, spool, waits, cards, env };
 
   markCardsRead(cards, agents.fleet, room);
   markTabs(room, cards);
@@ -46,10 +51,12 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   return {
     room,
     spool,
+    waits,
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
       ...launchMethods({ ...parts, sidebarFor: (width) => docking.sidebarFor(width) }),
+      ...messageMethods,
       ...cardMethods(parts),
       ...sidebarMethods(view, parts),
     },
@@ -57,6 +64,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       installHookScript(home);
       await agents.start();
       if (room.layout) await room.assertSetup();
+      messages.courier.start();
     },
     /** Once a second. */
     tick(): void {
@@ -71,6 +79,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       cards.remake("aged");
     },
     close(): void {
+      messages.courier.stop();
       room.disconnect();
       store.close();
     },

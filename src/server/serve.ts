@@ -59,6 +59,7 @@ export function serve(state: string, env: Env): void {
     hello: { build: thisBuild, executable: buildExecutable() },
     admit(client) {
       if (isNewerBuild(client.build, thisBuild)) successor = client.executable;
+      if (successor) features?.waits.release();
       if (successor && openCalls === 0) setImmediate(exit);
       return successor === undefined;
     },

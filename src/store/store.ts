@@ -1,4 +1,5 @@
 import { Database } from "bun:sqlite";
+import { Emitter } from "../os/emitter.ts";
 import { UserError } from "../os/errors.ts";
 
 /** A feature's tables. A released migration never changes: a change is a new one at the end. */
@@ -11,6 +12,7 @@ const QUIET_MS = 2000;
 
 export class Store {
   readonly db: Database;
+  readonly committed = new Emitter();
   private effects: (() => void)[] | undefined;
   private checkpoint: Timer | undefined;
 
@@ -54,6 +56,7 @@ export class Store {
     this.checkpoint ??= setTimeout(() => this.db.run("PRAGMA wal_checkpoint(PASSIVE)"), QUIET_MS).unref();
     this.checkpoint.refresh();
     for (const effect of effects) effect();
+    this.committed.emit();
     return result;
   }
 

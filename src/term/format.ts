@@ -13,6 +13,16 @@ export function formatAge(ms: number): string {
   return seconds < 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
+/** `17:30` for a time within a day, else `Jan 6, 17:30`. Within the next minutes, with its seconds. */
+export function formatClock(at: number, now: number, timeZone: string | undefined): string {
+  const distance = Math.abs(at - now);
+  return new Date(at).toLocaleString("en-US", {
+    ...{ timeZone, hourCycle: "h23", hour: "2-digit", minute: "2-digit" },
+    ...(distance < 300_000 && { second: "2-digit" }),
+    ...(distance >= 86_400_000 && { month: "short", day: "numeric" }),
+  });
+}
+
 export function formatDollars(dollars: number): string {
   return `$${dollars.toFixed(2)}`;
 }

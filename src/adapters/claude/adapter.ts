@@ -1,4 +1,5 @@
 import type { Adapter } from "../adapter.ts";
+import { composer } from "./composer.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { hooks } from "./settings.ts";
@@ -18,6 +19,7 @@ export const claude: Adapter = {
   isSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   resumeCommand: (session) => ["claude", "--resume", session],
   launch,
+  composer,
   hooks,
   readReport,
   statusFile,

@@ -51,7 +51,11 @@ const Statusline = v.object({
 });
 
 const Questions = v.array(
-  v.object({ question: v.string(), options: v.fallback(v.array(v.object({ label: v.string() })), []) }),
+  v.object({
+    question: v.string(),
+    multiSelect: v.fallback(v.boolean(), false),
+    options: v.fallback(v.array(v.object({ label: v.string(), description: text })), []),
+  }),
 );
 
 const EDITING_TOOLS = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
@@ -120,7 +124,8 @@ function hookFacts(hook: Hook): Fact[] | undefined {
       return child ? [] : [{ type: "compaction_ended" }];
     case "Stop": {
       const running = hook.background_tasks?.filter((task) => (task.status ?? "running") === "running");
-      return [{ type: "turn_ended", background: running?.map((task) => task.id) }];
+      const reply = hook.last_assistant_message;
+      return [{ type: "turn_ended", background: running?.map((task) => task.id), reply, final: true }];
     }
     case "StopFailure":
       return child
@@ -145,7 +150,7 @@ function readAsk({ tool_name: tool, tool_input: input }: Hook): Ask {
   return {
     kind: "question",
     text: questions.output.map(({ question }) => question).join("\n"),
-    options: questions.output[0]?.options.map(({ label }) => label),
+    questions: questions.output,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Adapter } from "../adapter.ts";
+import { composer } from "./composer.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { rollout } from "./rollout.ts";
@@ -19,6 +20,7 @@ export const codex: Adapter = {
   isSharedProcess: (argv) => argv[1] === "app-server",
   resumeCommand: (session) => ["codex", "resume", session],
   launch,
+  composer,
   hooks,
   silentHooksTip: "trust the hooks: /hooks in Codex",
   readReport,

@@ -11,16 +11,17 @@ const Hook = v.object({
   agent_id: text,
   agent_type: text,
   prompt: text,
+  last_assistant_message: text,
   tool_name: v.fallback(v.string(), "tool"),
   tool_input: ToolInput,
 });
 type Hook = v.InferOutput<typeof Hook>;
 
 const Option = v.union([
-  v.string(),
+  v.object({ label: v.string(), description: text }),
   v.pipe(
-    v.object({ label: v.string() }),
-    v.transform(({ label }) => label),
+    v.string(),
+    v.transform((label) => ({ label })),
   ),
 ]);
 const Questions = v.fallback(
@@ -70,7 +71,7 @@ function hookFacts(hook: Hook): Fact[] | undefined {
     case "PostCompact":
       return child ? [] : [{ type: "compaction_ended" }];
     case "Stop":
-      return [child ? { type: "child_ended", child } : { type: "turn_ended" }];
+      return [child ? { type: "child_ended", child } : { type: "turn_ended", reply: hook.last_assistant_message }];
     case "Interrupt":
       return [child ? { type: "child_ended", child } : { type: "turn_interrupted" }];
     default:
@@ -89,7 +90,8 @@ function toolEffects({ tool_name: tool, tool_input: input, agent_id: child }: Ho
 }
 
 function readQuestion(input: unknown): Ask {
-  const questions = v.parse(Questions, input);
-  const text = questions.map(({ question, title }) => question ?? title ?? "").join("\n");
-  return { kind: "question", text, options: questions[0]?.options };
+  const questions = v
+    .parse(Questions, input)
+    .map(({ question, title, options }) => ({ question: question ?? title ?? "", multiSelect: false, options }));
+  return { kind: "question", text: questions.map(({ question }) => question).join("\n"), questions };
 }

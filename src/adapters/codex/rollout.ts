@@ -21,13 +21,23 @@ const Row = v.object({
     model_context_window: count,
     error: lenient(Failure),
     info: lenient(v.object({ last_token_usage: Usage, model_context_window: count })),
-    item: lenient(v.object({ type: text, text })),
+    item: lenient(v.object({ type: text, text, content: lenient(v.array(v.object({ text }))) })),
+    last_agent_message: text,
   }),
 });
 
 /** The only record of a failed turn, of a proposed plan and of how full the window is. */
 export const rollout: NonNullable<Adapter["transcript"]> = {
-  markers: ['"task_started"', '"task_complete"', '"turn_aborted"', '"token_count"', '"turn_context"', '"type":"Plan"'],
+  markers: [
+    '"task_started"',
+    '"task_complete"',
+    '"turn_aborted"',
+    '"token_count"',
+    '"turn_context"',
+    '"type":"Plan"',
+    '"type":"AgentMessage"',
+    '"type":"UserMessage"',
+  ],
   read(content) {
     const row = v.safeParse(Row, content);
     return row.success ? { at: Date.parse(row.output.timestamp), facts: rowFacts(row.output) } : undefined;
@@ -42,12 +52,20 @@ function rowFacts({ type, payload }: v.InferOutput<typeof Row>): Fact[] {
     case "task_started":
       return [{ type: "described", details: { window: payload.model_context_window } }];
     case "task_complete":
-      return [payload.error ? { type: "turn_failed", error: readError(payload.error) } : { type: "replied" }];
+      return [
+        payload.error
+          ? { type: "turn_failed", error: readError(payload.error) }
+          : { type: "replied", reply: payload.last_agent_message },
+      ];
     case "turn_aborted":
       return [{ type: "turn_interrupted" }];
-    case "item_completed":
-      if (payload.item?.type !== "Plan") return [];
-      return [{ type: "asked", ask: { kind: "plan", text: payload.item.text ?? "" }, afterTurn: true }];
+    case "item_completed": {
+      const { type, text = "", content = [] } = payload.item ?? {};
+      const words = content.map((part) => part.text).join("");
+      if (type === "AgentMessage") return [{ type: "said", text: words }];
+      if (type === "UserMessage") return [{ type: "prompt_recorded", prompt: words }];
+      return type === "Plan" ? [{ type: "asked", ask: { kind: "plan", text }, afterTurn: true }] : [];
+    }
     case "token_count": {
       if (!payload.info) return [];
       const usage = payload.info.last_token_usage;

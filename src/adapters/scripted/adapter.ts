@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Adapter } from "../adapter.ts";
 import { count, identifier, text } from "../payload.ts";
+import { composer } from "./composer.ts";
 
 const fact = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
   v.object({ type: v.literal(type), ...entries });
@@ -10,7 +11,7 @@ const Payload = v.object({
   session: identifier,
   facts: v.array(
     v.variant("type", [
-      fact("turn_started", { prompt: text }),
+      fact("turn_started", { prompt: text, task: text }),
       fact("tool_started", { tool: identifier, call: identifier, edits: v.optional(v.boolean()) }),
       fact("tool_ended", { call: identifier }),
       fact("asked", {
@@ -18,10 +19,12 @@ const Payload = v.object({
         ask: v.object({
           kind: v.picklist(["permission", "question", "plan"]),
           text: v.string(),
-          options: v.optional(v.array(v.string())),
         }),
       }),
-      fact("turn_ended", {}),
+      fact("turn_ended", { reply: text }),
+      fact("said", { text: v.string() }),
+      fact("compaction_started", {}),
+      fact("compaction_ended", {}),
       fact("turn_failed", {
         error: v.object({ class: v.picklist(["rate_limit", "overload", "connection", "error"]), label: v.string() }),
       }),
@@ -55,5 +58,6 @@ export const scripted: Adapter = {
     effort: (effort) => ["--effort", effort],
     reporting: ({ args }) => [...args],
   },
+  composer,
   readReport: (payload) => v.parse(Payload, payload),
 };

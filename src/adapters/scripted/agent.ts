@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { plainText } from "../../term/sanitize.ts";
 import type { Ask, Fact, TurnError } from "../events.ts";
 import { hookArgv } from "../hook-command.ts";
+import { PASTED_BREAK, PROMPT } from "./composer.ts";
+import { pastesAsOneLine } from "./input.ts";
 import { parseScript, STEP_HELP, type Step } from "./script.ts";
 
 export interface Options {
@@ -27,26 +29,34 @@ class TurnFailure extends Error {
 /** A real process in a real pane that acts out its prompts. It calls no model, and runs and changes nothing. */
 export class ScriptedAgent {
   private readonly session = crypto.randomUUID();
-  private readonly terminal: Interface = createInterface({ input: process.stdin, output: process.stdout });
-  /** Lines typed during a turn wait for the next question or prompt. */
+  private readonly terminal: Interface = createInterface({
+    input: pastesAsOneLine(),
+    output: process.stdout,
+    terminal: true,
+  });
+  /** Lines typed during a turn wait for its end. */
   private readonly typed: string[] = [];
   private wake: (() => void) | undefined;
   private turn: AbortController | undefined;
+  private reply: string | undefined;
+  private isAsking = false;
   private tokens = 0;
   private costUsd = 0;
   private calls = 0;
 
   constructor(private readonly options: Options) {
     this.terminal.on("line", (line) => {
-      this.typed.push(line);
+      this.typed.push(line.replaceAll(PASTED_BREAK, "\n"));
+      if (!this.isAsking) this.showPrompt();
       this.wake?.();
     });
     this.terminal.on("close", () => process.exit(0));
     this.terminal.on("SIGINT", () => (this.turn ? this.turn.abort() : process.exit(0)));
-    process.stdin.on("keypress", (_, key) => key?.name === "escape" && this.turn?.abort());
+    process.stdin.on("data", (keys) => String(keys) === "\x1b" && this.turn?.abort());
   }
 
   async run(): Promise<never> {
+    this.showPrompt();
     this.say("\x1b[1mScripted agent\x1b[m: no model, and nothing is run or changed.");
     this.say(`\x1b[2mType anything, or steps:\n${STEP_HELP.join("\n")}\nEsc interrupts. /exit quits.\x1b[m`);
     const { model = "scripted", effort } = this.options;
@@ -56,20 +66,22 @@ export class ScriptedAgent {
       await this.takeTurn(this.options.prompt);
     }
     for (;;) {
-      const line = await this.read("\n❯ ");
+      const line = await this.read();
       if (line === "/exit") process.exit(0);
-      if (line) await this.takeTurn(line);
+      if (line.startsWith("/compact")) this.compact();
+      else if (line) await this.takeTurn(line);
     }
   }
 
   private async takeTurn(prompt: string): Promise<void> {
     const { task, steps } = parseScript(prompt);
+    this.reply = undefined;
     this.turn = new AbortController();
     const { signal } = this.turn;
-    this.report({ type: "turn_started", prompt: task });
+    this.report({ type: "turn_started", prompt, task });
     try {
       for (const step of steps) await this.perform(step, signal);
-      this.report(this.spend(400), { type: "turn_ended" });
+      this.report(this.spend(400), { type: "turn_ended", reply: this.reply });
     } catch (error) {
       this.say(error instanceof TurnFailure ? `\x1b[31m✗ ${plainText(error.message)}\x1b[m` : "Interrupted.");
       this.report(
@@ -83,11 +95,11 @@ export class ScriptedAgent {
     const [number = "", ...words] = argument.split(" ");
     switch (verb) {
       case "say":
-        return this.say(`● ${plainText(argument)}`);
+        return this.answer(argument);
       case "work":
         return this.work(Number(number) * 1000, signal);
       case "ask":
-        return this.say(`● Going with: ${plainText(await this.ask({ kind: "question", text: argument }, signal))}`);
+        return this.answer(`Going with: ${await this.ask({ kind: "question", text: argument }, signal)}`);
       case "run":
         return this.options.yolo ? undefined : this.approve({ kind: "permission", text: `Bash: ${argument}` }, signal);
       case "plan":
@@ -111,6 +123,19 @@ export class ScriptedAgent {
     }
   }
 
+  private answer(text: string): void {
+    this.reply = text;
+    this.say(`● ${plainText(text)}`);
+    this.report({ type: "said", text });
+  }
+
+  private compact(): void {
+    this.report({ type: "compaction_started" });
+    this.tokens = 0;
+    this.say("Compacted.");
+    this.report(this.spend(100), { type: "compaction_ended" });
+  }
+
   private async work(ms: number, signal: AbortSignal): Promise<void> {
     for (const end = Date.now() + ms; Date.now() < end; ) {
       const [tool = "", file] = [TOOLS[this.calls % TOOLS.length], FILES[this.calls % FILES.length]];
@@ -124,8 +149,17 @@ export class ScriptedAgent {
   private async ask(ask: Ask, signal: AbortSignal, hint = "Your answer"): Promise<string> {
     const call = String(this.calls++);
     this.report({ type: "asked", ask, call });
-    this.say(`\n\x1b[1;33m? ${plainText(ask.text)}\x1b[m`);
-    const answer = await this.read(`  ${hint}: `, signal);
+    const queued = this.typed.splice(0);
+    this.isAsking = true;
+    process.stdout.write(`\r\x1b[J\x1b[1;33m? ${plainText(ask.text)}\x1b[m\n`);
+    this.terminal.setPrompt(`  ${hint}: `);
+    this.terminal.prompt(true);
+    const answer = await this.read(signal).finally(() => {
+      this.isAsking = false;
+      this.typed.unshift(...queued);
+      if (signal.aborted) process.stdout.write("\n");
+      this.showPrompt();
+    });
     this.report({ type: "tool_ended", call });
     return answer;
   }
@@ -134,9 +168,7 @@ export class ScriptedAgent {
     if (!/^(y|yes|1)$/i.test(await this.ask(ask, signal, "Allow? [y/n]"))) throw new Error("denied");
   }
 
-  private async read(prompt: string, signal?: AbortSignal): Promise<string> {
-    this.terminal.setPrompt(prompt);
-    this.terminal.prompt(true);
+  private async read(signal?: AbortSignal): Promise<string> {
     while (this.typed.length === 0) {
       signal?.throwIfAborted();
       await new Promise<void>((resolve) => {
@@ -169,6 +201,15 @@ export class ScriptedAgent {
   }
 
   private say(text: string): void {
-    process.stdout.write(`${text}\n`);
+    // The prompt stays beneath the output, as a real agent's does.
+    process.stdout.write(`\x1b[${this.terminal.getCursorPos().rows + 1}A\r\x1b[J${text}\n`);
+    this.showPrompt();
+  }
+
+  private showPrompt(): void {
+    // Readline goes back up over a wrapped line before it draws.
+    process.stdout.write("\n".repeat(this.terminal.getCursorPos().rows + 1));
+    this.terminal.setPrompt(PROMPT);
+    this.terminal.prompt(true);
   }
 }

@@ -10,6 +10,7 @@ export const command: Group = {
     list: () => import("./list.ts"),
     show: () => import("./show.ts"),
     focus: () => import("./focus.ts"),
+    compact: () => import("./compact.ts"),
     stop: () => import("./stop.ts"),
   },
 };

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { configFile } from "../../config/files.ts";
 import { rimzHome, runtimeRoot } from "../../os/paths.ts";
-import { runtimeDirectory, socketPath } from "../../room/paths.ts";
+import { roomPaths, runtimeDirectory, socketPath } from "../../room/paths.ts";
 import { findStateDirectory } from "../../room/record.ts";
 import { resolveWorkspace } from "../../room/workspace.ts";
 import { span } from "../../term/style.ts";
@@ -26,9 +26,9 @@ export const command = defineCommand({
       project_root: workspace.root,
       workspace_dir: basename(state),
       state_dir: state,
-      room_tmp: join(state, "tmp"),
-      shared: join(state, "shared"),
-      out: join(state, "out"),
+      room_tmp: roomPaths(state).temp,
+      shared: roomPaths(state).shared,
+      out: roomPaths(state).out,
       runtime_root: runtimeRoot(env),
       runtime_dir: runtimeDirectory(state, env),
       socket: socketPath(state, env),

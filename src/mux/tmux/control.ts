@@ -15,7 +15,7 @@ interface Block {
 /** A control-mode client: commands without a fork each, and tmux's notifications. */
 export class ControlClient {
   private readonly process: Subprocess<"pipe", "pipe", "ignore">;
-  private readonly waiting: PromiseWithResolvers<string[]>[] = [];
+  private readonly waiting: (PromiseWithResolvers<string[]> & { answers: number })[] = [];
   private block: Block | undefined;
   private ended = false;
 
@@ -33,10 +33,19 @@ export class ControlClient {
 
   /** One command. It must not run further ones, as `if-shell` does: each would be answered too. */
   send(...words: string[]): Promise<string[]> {
+    return this.request(commandLine(words), 1);
+  }
+
+  /** On one line, so that tmux runs none of them if we die while we write it. It stops at the first that fails. */
+  async sendTogether(commands: readonly (readonly string[])[]): Promise<void> {
+    if (commands.length > 0) await this.request(commands.map(commandLine).join(" ; "), commands.length);
+  }
+
+  private request(line: string, answers: number): Promise<string[]> {
     if (this.ended) return Promise.reject(new TmuxError("the link to tmux is closed"));
-    const reply = Promise.withResolvers<string[]>();
+    const reply = { ...Promise.withResolvers<string[]>(), answers };
     this.waiting.push(reply);
-    this.write(`${commandLine(words)}\n`);
+    this.write(`${line}\n`);
     return reply.promise;
   }
 
@@ -75,9 +84,10 @@ export class ControlClient {
       else this.notify(line);
     } else if (line === `%end ${block.guard}` || line === `%error ${block.guard}`) {
       this.block = undefined;
-      const reply = block.ours ? this.waiting.shift() : undefined;
-      if (line.startsWith("%end")) reply?.resolve(block.lines);
-      else reply?.reject(new TmuxError(`tmux: ${block.lines.join(" ")}`));
+      const reply = block.ours ? this.waiting[0] : undefined;
+      if (!reply) return;
+      if (line.startsWith("%error")) this.waiting.shift()?.reject(new TmuxError(`tmux: ${block.lines.join(" ")}`));
+      else if (--reply.answers === 0) this.waiting.shift()?.resolve(block.lines);
     } else {
       block.lines.push(line);
     }

@@ -1,10 +1,11 @@
-import type { Layout, Pane, PaneSpec, ServerAddress, Session, Tab, TabName } from "../multiplexer.ts";
+import type { Key, Layout, Pane, PaneSpec, Screen, ServerAddress, Session, Tab, TabName } from "../multiplexer.ts";
 import { TmuxError } from "./control.ts";
 import { findRoom, type Link, openLink } from "./link.ts";
 import { IS_SIDEBAR, PANE_FORMAT, parseLayout } from "./listing.ts";
 import { runCommands } from "./program.ts";
 import { assertServerSetup, releaseCommands } from "./server-setup.ts";
 import { literal, variableFlags } from "./syntax.ts";
+import { pasteInto, pressKeys, readScreen } from "./typing.ts";
 
 const PRINT_PANE = ["-P", "-F", "#{pane_id}"];
 const SERVER_NEWS = ["%sessions-changed", "%session-renamed", "%client-session-changed", "%client-detached", "%exit"];
@@ -139,8 +140,25 @@ export class TmuxSession implements Session {
     await this.send("kill-pane", "-t", pane);
   }
 
-  async capture(pane: string, { ansi }: { ansi: boolean }): Promise<string> {
-    return (await this.send("capture-pane", ansi ? "-pe" : "-p", "-t", pane)).join("\n").trimEnd();
+  async capture(pane: string, { ansi, history = 0 }: { ansi: boolean; history?: number }): Promise<string> {
+    const lines = await this.send("capture-pane", ansi ? "-pe" : "-p", "-S", String(-history), "-t", pane);
+    return lines.join("\n").trimEnd();
+  }
+
+  async screen(pane: string): Promise<Screen> {
+    return readScreen(this.linked.client, pane);
+  }
+
+  async paste(pane: string, pieces: readonly string[]): Promise<void> {
+    await pasteInto(this.linked.client, pane, pieces, true);
+  }
+
+  async type(pane: string, text: string): Promise<void> {
+    await pasteInto(this.linked.client, pane, [text], false);
+  }
+
+  async press(pane: string, keys: readonly Key[]): Promise<void> {
+    await pressKeys(this.linked.client, pane, keys);
   }
 
   disconnect(): void {

@@ -1,16 +1,7 @@
 import { adapterFor } from "../../adapters/registry.ts";
-import {
-  type Card,
-  contextPercent,
-  contextSeverity,
-  contextTokens,
-  labelOf,
-  modelLabel,
-  reasonOf,
-  taskOf,
-} from "../../cards/card.ts";
+import { type Card, contextPercent, contextSeverity, labelOf, modelLabel, reasonOf, taskOf } from "../../cards/card.ts";
 import { LOOKS } from "../../cards/looks.ts";
-import type { Agent } from "../../fleet/agent.ts";
+import { type Agent, contextTokens } from "../../fleet/agent.ts";
 import { type Child, isWorking } from "../../fleet/children.ts";
 import { formatAge, formatCount, formatDollars } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
@@ -78,7 +69,9 @@ function identity(card: Card, width: number): Line {
     gap(1),
     span(labelOf(agent), { tone: adapter?.color, bold: card.unread }),
   ];
-  const right = costUsd >= 0.005 ? [span(formatDollars(costUsd), { bold: card.unread })] : [];
+  const cost = costUsd >= 0.005 ? [span(formatDollars(costUsd), { bold: card.unread })] : [];
+  const mail = agent.holds?.message ? [span(`✉ ${agent.holds.message}`, { tone: "accent" })] : [];
+  const right = [...mail, ...(mail.length > 0 && cost.length > 0 ? [gap(1)] : []), ...cost];
   const facts = card.tracked
     ? [modelLabel(agent), width >= 44 && effort, card.status !== "idle" && window && formatCount(window)]
     : ["not tracked"];
