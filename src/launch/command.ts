@@ -3,7 +3,13 @@ import type { Agent } from "../fleet/agent.ts";
 import type { Env } from "../os/paths.ts";
 import { withoutRoom } from "../room/room.ts";
 import type { AgentSeat } from "./plan.ts";
+import type { Preparer } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
+
+/** How an agent that has just been registered is started. */
+export function agentCommand(_parts: Preparer, seat: AgentSeat, request: LaunchRequest, agent: Agent, env: Env) {
+  return { argv: agentArgv(seat, request, agent.cwd, env), variables: agentVariables(agent) };
+}
 
 export function agentArgv(
   { adapter, mode, prompt }: AgentSeat,
@@ -30,7 +36,7 @@ export function inheritedEnv(env: Env, paneVariables: readonly string[]): Env {
   return Object.fromEntries(Object.entries(withoutRoom(env)).filter(([name]) => !isCallers(name)));
 }
 
-export function agentVariables({ id, kind, name, petName, role }: Agent): Record<string, string> {
+function agentVariables({ id, kind, name, petName, role }: Agent): Record<string, string> {
   return {
     RIMZ_AGENT_ID: id,
     RIMZ_AGENT_KIND: kind,

@@ -12,7 +12,7 @@ import { roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
 import type { Call } from "../rpc/method.ts";
-import { agentArgv, agentVariables, inheritedEnv } from "./command.ts";
+import { agentCommand, inheritedEnv } from "./command.ts";
 import { runLaunchFile, writeLaunchFile } from "./launch-file.ts";
 import { chainDepth, withinModeOf } from "./limits.ts";
 import { choosePlacement, newTabName, type Placement } from "./placement.ts";
@@ -82,12 +82,12 @@ export function prepareLaunch(parts: Preparer, request: LaunchRequest, { id, cal
 
   const preparePane = (seat: Seat): PreparedPane => {
     if (seat.type === "shell") return { cwd, argv: undefined, variables };
-    const argv = seat.type === "agent" ? agentArgv(seat, request, cwd, env) : [seat.word];
     const agent = seat.type === "agent" ? register(seat) : undefined;
+    const command = agent && seat.type === "agent" ? agentCommand(parts, seat, request, agent, env) : undefined;
     const file = writeLaunchFile(roomPaths(room.state).launches, {
-      argv,
+      argv: command?.argv ?? [seat.word],
       cwd,
-      env: { ...env, ...variables, ...(agent && agentVariables(agent)) },
+      env: { ...env, ...variables, ...command?.variables },
       reports: !!agent,
       ownsPane: placement !== "here",
     });

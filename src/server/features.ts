@@ -6,6 +6,8 @@ import { fleetSchema } from "../fleet/schema.ts";
 import { fleetServices } from "../fleet/services.ts";
 import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
 import { launchMethods } from "../launch/methods.ts";
+import { askServices } from "../messages/asks/services.ts";
+import { paneServices } from "../messages/panes/services.ts";
 import { messagesSchema } from "../messages/schema.ts";
 import { messageServices } from "../messages/services.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
@@ -16,6 +18,8 @@ import { Room } from "../room/room.ts";
 import { Settings } from "../room/settings.ts";
 import { callsSchema } from "../rpc/calls.ts";
 import { Waits } from "../rpc/waits.ts";
+import { runsSchema } from "../runs/schema.ts";
+import { runServices } from "../runs/services.ts";
 import { sidebarMethods } from "../sidebar/methods.ts";
 import { Docking } from "../sidebar/panes/docking.ts";
 import { Sidebars } from "../sidebar/panes/sidebars.ts";
@@ -24,6 +28,8 @@ import { RoomView } from "../sidebar/room-view.ts";
 import { installHookScript } from "../spool/hook-script.ts";
 import { Spool, spoolSchema } from "../spool/spool.ts";
 import { Store } from "../store/store.ts";
+import { transcriptSchema } from "../transcript/schema.ts";
+import { transcriptServices } from "../transcript/services.ts";
 
 export type Features = ReturnType<typeof assemble>;
 export type RoomMethods = Features["methods"];
@@ -32,7 +38,8 @@ export type RoomMethods = Features["methods"];
 export function assemble(state: string, record: RoomRecord, env: Env) {
   const home = rimzHome(env);
   const paths = roomPaths(state);
-  const store = new Store(paths.database, [callsSchema, spoolSchema, fleetSchema, messagesSchema]);
+  const schemas = [callsSchema, spoolSchema, fleetSchema, messagesSchema, runsSchema, transcriptSchema];
+  const store = new Store(paths.database, schemas);
   const waits = new Waits(store);
   const settings = new Settings(env);
   const spool = new Spool(paths.spool, store);
@@ -48,15 +55,24 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const docking = new Docking(room, settings, paths.sidebars);
   new Sidebars(room, view, settings, paths.sidebars);
 
+  const launching = { ...parts, sidebarFor: (width: number) => docking.sidebarFor(width) };
+  const runs = runServices(launching);
+  const transcript = transcriptServices(parts);
+
   return {
+    fleet: agents.fleet,
     room,
     spool,
     waits,
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
-      ...launchMethods({ ...parts, sidebarFor: (width) => docking.sidebarFor(width) }),
+      ...launchMethods(launching),
       ...messageMethods,
+      ...askServices(parts).methods,
+      ...paneServices(parts).methods,
+      ...runs.methods,
+      ...transcript.methods,
       ...cardMethods(parts),
       ...sidebarMethods(view, parts),
     },
@@ -65,21 +81,29 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       await agents.start();
       if (room.layout) await room.assertSetup();
       messages.courier.start();
+      runs.start();
+      transcript.start();
     },
     /** Once a second. */
     tick(): void {
       agents.tick();
       cards.tick();
+      runs.tick();
+      transcript.tick();
     },
     /** Once a minute. */
     sweep(): void {
       agents.sweep();
+      runs.sweep();
+      transcript.sweep();
       spool.removeOrphans();
       removeUnusedLaunchFiles(paths.launches);
       cards.remake("aged");
     },
     close(): void {
       messages.courier.stop();
+      runs.close();
+      transcript.close();
       room.disconnect();
       store.close();
     },

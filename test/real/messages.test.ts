@@ -12,7 +12,8 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
   let agent: RealAgent;
   const to = "@it";
   /** What reached the model is the judge. */
-  const prompts = (mark: string) => room.model.prompts.map(({ text }) => text.trim()).filter((text) => text.includes(mark));
+  const prompts = (mark: string) =>
+    room.model.prompts.map(({ text }) => text.trim()).filter((text) => text.includes(mark));
   const arrives = (mark: string) =>
     until(`${mark} to reach the model`, () => prompts(mark).length > 0, { describe: () => room.describe() });
   const rests = () => agent.where("rest", (card) => /idle|success/.test(card.status) && card.queued_messages === 0);
@@ -56,10 +57,14 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
     expect(steered.exitCode).toBe(1);
     const sent = await send(room, [to, "after the dialog"]);
     await sent.isBlockedBy(/open ask/);
-    await until("the dialog to close", async () => {
-      if (/1\. Yes/.test(await agent.screen())) await agent.press("Escape");
-      return (await sent.status()) !== "queued";
-    }, { every: 700 });
+    await until(
+      "the dialog to close",
+      async () => {
+        if (/1\. Yes/.test(await agent.screen())) await agent.press("Escape");
+        return (await sent.status()) !== "queued";
+      },
+      { every: 700 },
+    );
     await arrives("after the dialog");
     await rests();
     expect(prompts("after the dialog")).toEqual([fromUser("after the dialog")]);
@@ -107,8 +112,16 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
   test("waits while the list of other sessions is open, whose box would start a new one", async () => {
     await agent.press("Left");
     await until("the list", async () => !/← for agents/.test(await agent.screen()), { describe: () => agent.screen() });
-    await Bun.sleep(1500); console.log(await agent.screen(), await agent.title(), (await agent.card()).status, await room.tmux("display","-p","-t",agent.id,"#{cursor_x} #{cursor_y} #{cursor_flag}"));
-    await agent.press("Escape"); await Bun.sleep(1500); console.log(await agent.screen());
+    await Bun.sleep(1500);
+    console.log(
+      await agent.screen(),
+      await agent.title(),
+      (await agent.card()).status,
+      await room.tmux("display", "-p", "-t", agent.id, "#{cursor_x} #{cursor_y} #{cursor_flag}"),
+    );
+    await agent.press("Escape");
+    await Bun.sleep(1500);
+    console.log(await agent.screen());
   });
 
   test("stays text", async () => {

@@ -31,7 +31,8 @@ export class Sent {
   }
 
   private async until(what: string, matches: (shown) => boolean, timeout?: number): Promise<void> {
-    const describe = async () => `${await this.room.ok(["message", "show", this.id])}`.slice(-1500) + (await this.room.describe());
+    const describe = async () =>
+      `${await this.room.ok(["message", "show", this.id])}`.slice(-1500) + (await this.room.describe());
     await until(`${this.id} to ${what}`, async () => matches(await this.show()), { describe, timeout, every: 50 });
   }
 }

@@ -1,0 +1,3 @@
+export function askServices(_parts: object) {
+  return { methods: {} };
+}

@@ -1,0 +1,3 @@
+export function paneServices(_parts: object) {
+  return { methods: {} };
+}

@@ -1,0 +1,3 @@
+export function runServices(_parts: object) {
+  return { methods: {}, start(): void {}, tick(): void {}, sweep(): void {}, close(): void {} };
+}

@@ -1,0 +1,3 @@
+export function transcriptServices(_parts: object) {
+  return { methods: {}, start(): void {}, tick(): void {}, sweep(): void {}, close(): void {} };
+}
