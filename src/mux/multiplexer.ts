@@ -108,7 +108,8 @@ export interface Session {
   setVariables(variables: Record<string, string>): Promise<void>;
   /** Opens a tab of columns of rows beside a sidebar, and gives the new panes in the same order. */
   openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]>;
-  split(pane: Pane, spec: PaneSpec): Promise<string>;
+  /** With no `side`, the pane's longer one is halved. */
+  split(pane: Pane, spec: PaneSpec, side?: "right" | "below"): Promise<string>;
   dockSidebar(tab: string, argv: string[], width: number): Promise<void>;
   setWidth(pane: string, width: number): Promise<void>;
   /** Undefined hands the naming back to the multiplexer. */
