@@ -23,10 +23,26 @@ export function formatClock(at: number, now: number, timeZone: string | undefine
   });
 }
 
+const calendars = new Map<string, Intl.DateTimeFormat>();
+
+/** `2027-01-04 09:41`. Loading a time zone's rules takes milliseconds, so the machine's own does without. */
+function wallClock(at: number, timeZone: string | undefined): string {
+  if (timeZone === undefined)
+    return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+  const options = { timeZone, dateStyle: "short", timeStyle: "short" } as const;
+  return calendars.getOrInsertComputed(timeZone, () => new Intl.DateTimeFormat("sv-SE", options)).format(at);
+}
+
+/** A time in the past: `09:41` today, else `2027-01-04 09:41`. */
+export function formatMoment(at: number, now: number, timeZone: string | undefined): string {
+  const moment = wallClock(at, timeZone);
+  return moment.startsWith(wallClock(now, timeZone).slice(0, 10)) ? moment.slice(11) : moment;
+}
+
 export function formatDollars(dollars: number): string {
   return `$${dollars.toFixed(2)}`;
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function plural(count: number, noun: string, several = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : several}`;
 }

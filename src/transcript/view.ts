@@ -1,0 +1,58 @@
+import { parseAddress } from "../fleet/address.ts";
+import type { Agent } from "../fleet/agent.ts";
+import type { Directory } from "../fleet/directory.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { UserError } from "../os/errors.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import { SCOPES } from "./entry.ts";
+import type { Log } from "./log.ts";
+
+/** What a target stands for. */
+export interface View {
+  scopes: string[];
+  lane?: string;
+  agent?: Agent;
+  /** What was filed before this is archived. */
+  since: number;
+}
+
+export interface Lookup {
+  fleet: Fleet;
+  directory: Directory;
+  log: Log;
+  /** The agent of a supervised run. */
+  agentOfRun?: ((run: string) => string | undefined) | undefined;
+}
+
+const RECENT_MS = 30 * 86_400_000;
+
+export function viewOf(
+  { fleet, directory, log, agentOfRun }: Lookup,
+  { target, lane, isSearch }: { target?: string | undefined; lane?: string | undefined; isSearch: boolean },
+  caller: Caller,
+): View {
+  const recently = Date.now() - RECENT_MS;
+  const laneNamed = (name: string): string => {
+    // A lane is still in the log when nothing else remembers it.
+    const bare = name.replace(/^#/, "");
+    return log.listsOf([SCOPES.lane(bare)], true).length > 0 ? bare : directory.resolveLane(name, caller);
+  };
+  const { word, lane: own } = parseAddress(target ?? "");
+  const named = own ?? lane;
+
+  if (word !== "" && word !== "all") {
+    const address = own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
+    const ran = /^run_\w+$/.test(word) ? agentOfRun?.(word) : undefined;
+    if (ran === undefined && target?.startsWith("run_"))
+      throw new UserError("failed", `there is no run ${target}`, { fix: "name its agent, or use --search" });
+    const agent = fleet.record(ran ?? "") ?? directory.resolveAny(address ?? "", caller);
+    return { scopes: [SCOPES.agent(agent.id)], agent, since: recently };
+  }
+
+  const current = word === "all" || isSearch ? undefined : directory.viewpoint(caller).lane;
+  const shown = named === undefined ? current : laneNamed(named);
+  const first = fleet.find((agent) => !agent.parent && (shown === undefined || directory.laneOf(agent) === shown));
+  const since = Math.max(recently, first?.registeredAt ?? 0);
+  if (shown !== undefined) return { scopes: [SCOPES.lane(shown)], lane: shown, since };
+  return { scopes: isSearch ? [SCOPES.room, SCOPES.subagents] : [SCOPES.room], since };
+}
