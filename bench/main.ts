@@ -3,13 +3,16 @@ import { describeMachine, formatTable } from "./report.ts";
 import type { Figure, Row } from "./row.ts";
 import { backlog } from "./rows/backlog.ts";
 import { busy } from "./rows/busy.ts";
+import { history } from "./rows/history.ts";
 import { hook } from "./rows/hook.ts";
 import { idle } from "./rows/idle.ts";
 import { list } from "./rows/list.ts";
+import { message } from "./rows/message.ts";
 import { question } from "./rows/question.ts";
+import { queued } from "./rows/queued.ts";
 import { thousand } from "./rows/thousand.ts";
 
-const ROWS: Record<string, Row> = { hook, question, busy, backlog, list, idle, thousand };
+const ROWS: Record<string, Row> = { hook, question, busy, backlog, list, idle, thousand, message, queued, history };
 
 const words = process.argv.slice(2);
 const quick = words.includes("--quick");

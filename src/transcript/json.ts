@@ -24,7 +24,11 @@ export function entryJson(entry: Entry, text: string, nameOf: (party: Party) => 
     reply_to: entry.replyTo,
     error: entry.error,
     ask: entry.ask?.kind,
-    questions: questions?.map(({ question, multiSelect, options }) => ({ question, multi_select: multiSelect, options })),
+    questions: questions?.map(({ question, multiSelect, options }) => ({
+      question,
+      multi_select: multiSelect,
+      options,
+    })),
     answer_to: entry.answerTo,
     answers: entry.answers,
   };

@@ -38,7 +38,8 @@ export class Log {
     const { lastInsertRowid: entry } = db
       .query("INSERT INTO transcript_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")
       .run(...row, JSON.stringify(record));
-    for (const { id, length } of lists) db.query("INSERT INTO transcript_places VALUES (?, ?, ?)").run(id, entry, length);
+    for (const { id, length } of lists)
+      db.query("INSERT INTO transcript_places VALUES (?, ?, ?)").run(id, entry, length);
     const insert = db.query("INSERT INTO transcript_pieces VALUES (NULL, ?, ?)");
     for (const piece of piecesOf(text.toWellFormed())) insert.run(entry, piece);
     this.store.afterCommit(() => this.grew.emit());

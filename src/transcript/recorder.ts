@@ -111,7 +111,9 @@ export class Recorder {
   private answer(agent: Agent, { answers, call, child, at }: AgentEvent & { type: "answered" }): void {
     const asked = this.log
       .recentAsks(agent.id)
-      .find((entry) => entry.at <= at && entry.ask?.child === child && (call === undefined || entry.ask?.call === call));
+      .find(
+        (entry) => entry.at <= at && entry.ask?.child === child && (call === undefined || entry.ask?.call === call),
+      );
     if (!asked) return;
     const { id, ask, questions, thread = id } = asked;
     this.add(agent, {

@@ -41,7 +41,8 @@ export function viewOf(
   const named = own ?? lane;
 
   if (word !== "" && word !== "all") {
-    const address = own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
+    const address =
+      own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
     const ran = /^run_\w+$/.test(word) ? agentOfRun?.(word) : undefined;
     if (ran === undefined && target?.startsWith("run_"))
       throw new UserError("failed", `there is no run ${target}`, { fix: "name its agent, or use --search" });

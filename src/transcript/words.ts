@@ -4,7 +4,17 @@ const UNSPACED =
 const RUNS = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]+`, "gv");
 const ACCENTS = /[\u0300-\u036f\ufe00-\ufe0f]/g;
 /** Letters whose plain spelling Unicode does not give. */
-const SPELLINGS: Record<string, string> = { ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe", ς: "σ", "’": "'" };
+const SPELLINGS: Record<string, string> = {
+  ß: "ss",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ı: "i",
+  æ: "ae",
+  œ: "oe",
+  ς: "σ",
+  "’": "'",
+};
 const RESPELT = new RegExp(`[${Object.keys(SPELLINGS).join("")}]`, "g");
 const SHORTEST_PREFIX = 3;
 const EXCERPT = { before: 60, length: 220 };
@@ -50,7 +60,12 @@ export function phrasesOf(terms: readonly string[]): string[] {
 
 /** The part of a passage around its first match, cut into what matches and what does not. */
 export function excerptOf(passage: string, terms: readonly string[]): { text: string; matches: boolean }[] {
-  const characters = passage.replace(/\s+/g, " ").trim().normalize("NFC").match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
+  const characters =
+    passage
+      .replace(/\s+/g, " ")
+      .trim()
+      .normalize("NFC")
+      .match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
   const folded = characters.map(fold);
   const owners = folded.flatMap((part, at) => Array<number>(part.length).fill(at));
   const whole = folded.join("");

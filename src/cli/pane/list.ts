@@ -22,7 +22,10 @@ export const command = defineCommand({
         ]);
       const lines = table([HEADINGS.map((text) => span(text, { dim: true })), ...rows]).map((row) => [gap(2), ...row]);
       const headings = lines.splice(0, 1);
-      return [...headings, ...tabs.flatMap(({ name, panes }) => [[span(name, { bold: true })], ...lines.splice(0, panes.length)])];
+      return [
+        ...headings,
+        ...tabs.flatMap(({ name, panes }) => [[span(name, { bold: true })], ...lines.splice(0, panes.length)]),
+      ];
     });
   },
 });

@@ -20,7 +20,11 @@ export function inThreads(entries: readonly EntryJson[]): EntryJson[] {
 export function headOf({ kind, ask, from, to, at, delivered_at }: EntryJson, zone: string | undefined): Line {
   const action = kind === "ask" && ask ? ` ${ASKS[ask]}` : to ? ` → ${to}` : "";
   const time = formatMoment(Date.parse(delivered_at ?? at), Date.now(), zone);
-  return [span(from, { bold: true, tone: from === "user" ? "accent" : undefined }), span(action), span(`  ${time}`, { dim: true })];
+  return [
+    span(from, { bold: true, tone: from === "user" ? "accent" : undefined }),
+    span(action),
+    span(`  ${time}`, { dim: true }),
+  ];
 }
 
 /** Turns entries into lines. It remembers the thread that it is in, so that a stream goes on where it stopped. */

@@ -6,7 +6,10 @@ import { headOf } from "./format.ts";
 /** What a search found, each with the part of its text that matches. */
 export function hitsOf(found: (EntryJson & { passage?: string | undefined })[], search: string, zone?: string) {
   const terms = termsOf(search);
-  const hits = found.map(({ passage = "", ...entry }) => ({ entry, excerpt: excerptOf(Bun.stripANSI(passage), terms) }));
+  const hits = found.map(({ passage = "", ...entry }) => ({
+    entry,
+    excerpt: excerptOf(Bun.stripANSI(passage), terms),
+  }));
   return {
     json: () => hits.map(({ entry, excerpt }) => ({ ...entry, match: excerpt.map(({ text }) => text).join("") })),
     lines: (): Line[] =>

@@ -52,7 +52,9 @@ export async function sendRaw(parts: Parts, request: v.InferOutput<typeof SendRe
         return new UserError("failed", `the program in ${target} has ended`, { fix: "see `rimz pane list`" });
       const danger = isAgents && stroke ? await dangerOf(parts, pane, keys, stroke) : undefined;
       const fix = "leave that to the user; `rimz message` waits until it is safe to type";
-      return danger ? new UserError("failed", `an agent may not type into ${target} now: ${danger}`, { fix }) : undefined;
+      return danger
+        ? new UserError("failed", `an agent may not type into ${target} now: ${danger}`, { fix })
+        : undefined;
     };
     const refusal = await objection(strokes[0]);
     const { repeated } = decideOnce(store, `${id} begun`, () => {

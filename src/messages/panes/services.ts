@@ -22,7 +22,9 @@ export function paneServices(parts: Parts) {
             pane_id: directory.paneAddress(id) ?? id,
             kind: agent ? "agent" : sidebar ? "sidebar" : "process",
             self: id === own,
-            agent: agent ? { id: agent.id, handle: handleOf(agent), kind: agent.kind, status: agent.verdict.status } : null,
+            agent: agent
+              ? { id: agent.id, handle: handleOf(agent), kind: agent.kind, status: agent.verdict.status }
+              : null,
             ...{ command, cwd, pid },
           };
         }),
