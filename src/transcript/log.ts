@@ -13,6 +13,7 @@ export interface Draft extends Omit<Entry, "id"> {
   turn?: number | undefined;
 }
 
+const PIECES_A_READ = 32;
 const MAX_OPEN_ASKS = 16;
 const MAX_PROMPTS_A_TURN = 100;
 
@@ -53,9 +54,19 @@ export class Log {
     return this.load("id = ?", id)[0] as Entry;
   }
 
-  piecesOf(id: number): string[] {
-    const sql = "SELECT text FROM transcript_pieces WHERE entry = ? ORDER BY id";
-    return this.store.db.query(sql).values(id).flat() as string[];
+  /** As much of an entry's text as is quick to handle. Where there is more, it starts from `rest`. */
+  textOf(id: number, from = 0): { pieces: string[]; rest: number | undefined } {
+    const sql = "SELECT id, text FROM transcript_pieces WHERE entry = ? AND id >= ? ORDER BY id LIMIT ?";
+    const rows = this.store.db.query(sql).values(id, from, PIECES_A_READ + 1) as [number, string][];
+    return { pieces: rows.slice(0, PIECES_A_READ).map(([, text]) => text), rest: rows[PIECES_A_READ]?.[0] };
+  }
+
+  *piecesOf(id: number): Generator<string> {
+    for (let from: number | undefined = 0; from !== undefined; ) {
+      const { pieces, rest } = this.textOf(id, from);
+      yield* pieces;
+      from = rest;
+    }
   }
 
   /** The prompt that the rest of a turn belongs under: its first, unless that is a quiet one and another is not. */

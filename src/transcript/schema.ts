@@ -37,7 +37,7 @@ export const transcriptSchema: Schema = {
     `CREATE VIRTUAL TABLE transcript_words USING fts5 (
        words, content = '', columnsize = 0, detail = none, tokenize = ascii, prefix = '3 4 5 6 7 8 9 10 11 12'
      );
-     INSERT INTO transcript_words (transcript_words, rank) VALUES ('automerge', 0), ('crisismerge', 500);
+     INSERT INTO transcript_words (transcript_words, rank) VALUES ('automerge', 0), ('crisismerge', 500), ('usermerge', 8);
      CREATE TABLE transcript_indexed (piece INTEGER NOT NULL);
      INSERT INTO transcript_indexed VALUES (0)`,
   ],

@@ -4,7 +4,7 @@ import { indexedWords } from "./words.ts";
 
 /** Entries that come close together share one segment of the index. */
 const GATHER_MS = 500;
-const STEP = { pieces: 32, length: 2000, mergedPages: 4 };
+const STEP = { pieces: 32, bytes: 4096, mergedPages: 4 };
 
 interface Piece {
   id: number;
@@ -72,10 +72,10 @@ export class SearchIndex {
       `SELECT piece.id, entry, text, lists FROM transcript_pieces piece JOIN transcript_entries ON entry = transcript_entries.id
        WHERE piece.id > (SELECT piece FROM transcript_indexed) ORDER BY piece.id LIMIT ?`,
     );
-    let length = 0;
+    let bytes = 0;
     return next.all(STEP.pieces).filter(({ text }, at) => {
-      length += text.length;
-      return at === 0 || length <= STEP.length;
+      bytes += Buffer.byteLength(text);
+      return at === 0 || bytes <= STEP.bytes;
     });
   }
 

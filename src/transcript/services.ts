@@ -19,14 +19,17 @@ interface Parts extends Sources, Pick<Lookup, "agentOfRun"> {
   waits: Waits;
 }
 
+/** `passage` is where a search matched. A long text is only begun, and `transcript.text` goes on from `rest`. */
+export type Shown = EntryJson & { passage?: string | undefined; rest?: number | undefined };
+
 /** Newest first. The next page is what comes before `next`. */
 interface Page {
-  entries: (EntryJson & { passage?: string | undefined })[];
+  entries: Shown[];
   next: number | undefined;
 }
 
-/** The most that one answer holds, short of one long entry: a longer read is many calls, with other work between. */
-const PAGE = { entries: 50, length: 128 << 10 };
+/** About the most that one answer holds: a longer read is many calls, with other work between. */
+const PAGE = { entries: 50, length: 64 << 10 };
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const text = v.optional(v.string());
@@ -46,15 +49,16 @@ export function transcriptServices(parts: Parts) {
   const index = new SearchIndex(store, log);
   new Recorder(parts, log);
 
-  function present(found: { id: number; passage?: string }[], caller: Caller, withText = true): Page["entries"] {
+  function present(found: { id: number; passage?: string }[], caller: Caller, withText = true): Shown[] {
     const nameOf = namer(parts, caller);
-    const entries: Page["entries"] = [];
+    const entries: Shown[] = [];
     let length = 0;
     for (const { id, passage } of found) {
       if (length > PAGE.length) break;
-      const text = withText ? log.piecesOf(id).join("") : "";
+      const { pieces, rest } = withText ? log.textOf(id) : { pieces: [], rest: undefined };
+      const text = pieces.join("");
       length += text.length + (passage?.length ?? 0);
-      entries.push({ ...entryJson(log.get(id), text, nameOf), passage });
+      entries.push({ ...entryJson(log.get(id), text, nameOf), passage, rest });
     }
     return entries;
   }
@@ -101,6 +105,8 @@ export function transcriptServices(parts: Parts) {
       confined,
     ),
 
+    "transcript.text": method(v.object({ id: count, from: count }), ({ id, from }) => log.textOf(id, from), confined),
+
     /** Blocks until there are entries after the cursor, and gives them oldest first. */
     "transcript.follow": method(
       v.object({ ...Span.entries, whole: v.boolean() }),
@@ -116,11 +122,13 @@ export function transcriptServices(parts: Parts) {
 
   return {
     methods,
-    /** An agent's last entries as a person would read them, oldest first. Long texts make them fewer. */
+    /** An agent's last entries as a person would read them, oldest first. Long texts are cut, and make them fewer. */
     recent(agent: string, most: number, caller: Caller): EntryJson[] {
       const ids = log.range(log.listsOf([SCOPES.agent(agent)], false), 0, log.last + 1, most, "newest");
       const found = ids.map((id) => ({ id }));
-      return present(found, caller).reverse();
+      return present(found, caller)
+        .map(({ rest, ...entry }) => (rest === undefined ? entry : { ...entry, text: `${entry.text}…` }))
+        .reverse();
     },
     start: (): void => index.schedule(),
     tick(): void {},

@@ -1,7 +1,6 @@
 /** Scripts that are written without spaces, or whose words take their particles with them, and emoji. */
 const UNSPACED =
   "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}\\p{Extended_Pictographic}";
-const RUNS = new RegExp(`([${UNSPACED}]+)|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]+`, "gv");
 const ACCENTS = /[\u0300-\u036f\ufe00-\ufe0f]/g;
 /** Letters whose plain spelling Unicode does not give. */
 const SPELLINGS: Record<string, string> = {
@@ -30,6 +29,15 @@ export function fold(text: string): string {
   return bare.normalize("NFC").replace(RESPELT, (letter) => SPELLINGS[letter] ?? letter);
 }
 
+let runs: RegExp | undefined;
+
+/** Words, and unspaced runs as the first group. The whole pattern takes milliseconds to compile, so ASCII does without. */
+function runsOf(folded: string): Iterable<RegExpExecArray> {
+  if (isAscii(folded)) return folded.matchAll(/[a-z0-9]+/g);
+  runs ??= new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
+  return folded.matchAll(runs);
+}
+
 function pairsOf(characters: string[]): string[] {
   return characters.slice(1).map((character, at) => `${characters[at]}${character}`);
 }
@@ -37,7 +45,7 @@ function pairsOf(characters: string[]): string[] {
 /** What SQLite's `ascii` tokenizer is given for a text. An unspaced run becomes its characters and their pairs. */
 export function indexedWords(text: string): string {
   if (isAscii(text)) return text;
-  const words = Array.from(fold(text).matchAll(RUNS), ([word, unspaced]) =>
+  const words = Array.from(runsOf(fold(text)), ([word, unspaced]) =>
     unspaced ? [...unspaced, ...pairsOf([...unspaced])].join(" ") : word,
   );
   return words.join(" ");
@@ -50,7 +58,7 @@ export function termsOf(search: string): string[] {
 
 /** The full-text phrases that each entry with these terms matches. Only letters and digits get in, so none is syntax. */
 export function phrasesOf(terms: readonly string[]): string[] {
-  const phrases = [...terms.join(" ").matchAll(RUNS)].flatMap(([word, unspaced]) => {
+  const phrases = [...runsOf(terms.join(" "))].flatMap(([word, unspaced]) => {
     const characters = [...word];
     if (unspaced) return (characters.length > 1 ? pairsOf(characters) : characters).map((pair) => `"${pair}"`);
     return `"${word}"${characters.length >= SHORTEST_PREFIX ? "*" : ""}`;

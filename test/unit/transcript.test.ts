@@ -42,7 +42,7 @@ function stage({ reported = true, parent = false } = {}) {
     log
       .range(log.listsOf([scope], withQuiet), 0, log.last + 1, 100, "oldest")
       .map((id) =>
-        entryJson(log.get(id), log.piecesOf(id).join(""), (party) =>
+        entryJson(log.get(id), [...log.piecesOf(id)].join(""), (party) =>
           party.origin === "agent" ? `@${fleet.record(party.id).name}` : party.origin,
         ),
       );
@@ -158,7 +158,7 @@ function library(texts: string[]) {
   for (const [at, text] of texts.entries()) add(text, at);
   const find = async (words: string, scope = SCOPES.room) => {
     const wanted = { lists: log.listsOf([scope], true), before: log.last + 1, limit: 1000 };
-    return (await search({ log, index }, termsOf(words), wanted)).map(({ id }) => log.piecesOf(id).join(""));
+    return (await search({ log, index }, termsOf(words), wanted)).map(({ id }) => [...log.piecesOf(id)].join(""));
   };
   return { log, add, find };
 }

@@ -1,10 +1,10 @@
 import { gap, type Line, span } from "../../term/style.ts";
-import type { EntryJson } from "../../transcript/json.ts";
+import type { Shown } from "../../transcript/services.ts";
 import { excerptOf, termsOf } from "../../transcript/words.ts";
 import { headOf } from "./format.ts";
 
 /** What a search found, each with the part of its text that matches. */
-export function hitsOf(found: (EntryJson & { passage?: string | undefined })[], search: string, zone?: string) {
+export function hitsOf(found: Shown[], search: string, zone?: string) {
   const terms = termsOf(search);
   const hits = found.map(({ passage = "", ...entry }) => ({
     entry,

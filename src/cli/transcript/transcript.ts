@@ -1,7 +1,8 @@
 import { UserError } from "../../os/errors.ts";
 import { plural } from "../../term/format.ts";
+import type { Shown } from "../../transcript/services.ts";
 import { defineCommand, json, optional, toggle, valued } from "../command.ts";
-import { connect } from "../connect.ts";
+import { type Client, connect } from "../connect.ts";
 import { parseCount } from "./count.ts";
 import { Conversation, inThreads } from "./format.ts";
 
@@ -44,7 +45,7 @@ export const command = defineCommand({
       entries.push(...page.entries);
       next = page.next;
     }
-    entries.reverse();
+    entries = await withWholeTexts(client, entries.reverse());
 
     const conversation = new Conversation({ flat, zone: view.zone });
     const hits = search === undefined ? undefined : (await import("./hits.ts")).hitsOf(entries, search, view.zone);
@@ -60,9 +61,20 @@ export const command = defineCommand({
     }
 
     for (let cursor = view.last; follow; cursor = entries.at(-1)?.id ?? cursor) {
-      entries = await client.wait("transcript.follow", { scopes, whole, after: cursor });
+      entries = await withWholeTexts(client, await client.wait("transcript.follow", { scopes, whole, after: cursor }));
       if (whole) for (const entry of entries) out.jsonLine(entry);
       else out.print(conversation.lines(entries));
     }
   },
 });
+
+async function withWholeTexts(client: Client, entries: Shown[]): Promise<Shown[]> {
+  for (const entry of entries) {
+    while (entry.rest !== undefined) {
+      const { pieces, rest } = await client.call("transcript.text", { id: entry.id, from: entry.rest });
+      entry.text += pieces.join("");
+      entry.rest = rest;
+    }
+  }
+  return entries;
+}
