@@ -70,6 +70,21 @@ export const KEYS = {
     20,
     "Identical tool calls in a row after which the agent is marked as needing you.",
   ),
+  "agents.worktree.dir": key(
+    anyText,
+    "../{repo}-worktrees",
+    "Where worktrees are made, relative to the main checkout. {repo} is that checkout's name.",
+  ),
+  "agents.worktree.base": key(
+    anyText,
+    "head",
+    "What a worktree starts from: the main checkout's head, origin's as last fetched (fresh), or any Git ref.",
+  ),
+  "sidebar.trunk": unsetKey(
+    anyText,
+    "develop",
+    "The branch that group headers compare with. Unset, it is main, else master, else origin's default.",
+  ),
   "harness.smart_compact": key(
     threshold,
     "off",
