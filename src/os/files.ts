@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
 import { errorCode, UserError } from "./errors.ts";
 
 /** Runs a file operation, and gives undefined where the file is not there. */
@@ -14,6 +14,16 @@ export function ifPresent<T>(operation: () => T): T | undefined {
 /** A file's text without its byte-order mark, or undefined where there is no such file. */
 export function readText(path: string): string | undefined {
   return ifPresent(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+/** Whether something, such as a sandbox, keeps this process from writing to a path that exists. */
+export function isReadOnly(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return false;
+  } catch (error) {
+    return errorCode(error) !== "ENOENT";
+  }
 }
 
 export function listDirectory(path: string): string[] {

@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { errorCode } from "./errors.ts";
+import type { Env } from "./paths.ts";
 import { type ProcessInfo, processTable } from "./process-table.ts";
 
 export type ProcessId = Pick<ProcessInfo, "pid" | "start">;
@@ -15,6 +17,16 @@ export function pidExists(pid: number): boolean {
 
 export function isRunning({ pid, start }: ProcessId): boolean {
   return processTable.info(pid)?.start === start;
+}
+
+/** The environment that a process was started with. Undefined once it has ended, and where there is no `/proc`. */
+export function startingEnvironment(id: ProcessId): Env | undefined {
+  try {
+    const entries = readFileSync(`/proc/${id.pid}/environ`, "utf8").matchAll(/([^=\0]+)=([^\0]*)/g);
+    return isRunning(id) ? Object.fromEntries(entries.map(([, name, value]) => [name, value])) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The process itself, then its parent, and so on up. */

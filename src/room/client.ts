@@ -1,10 +1,11 @@
 import { utimesSync } from "node:fs";
 import { buildExecutable, thisBuild } from "../os/build.ts";
 import { UserError } from "../os/errors.ts";
-import { ifPresent, readText } from "../os/files.ts";
+import { ifPresent, isReadOnly, readText } from "../os/files.ts";
+import { isWithin } from "../os/paths.ts";
 import { attemptCall } from "../rpc/client.ts";
 import type { Methods, ParamsOf, ResultOf } from "../rpc/method.ts";
-import type { Caller } from "../rpc/protocol.ts";
+import type { Caller, Request, Response } from "../rpc/protocol.ts";
 import { roomPaths } from "./paths.ts";
 
 const PATIENCE_MS = 10_000;
@@ -21,33 +22,18 @@ export class RoomClient<Declared extends Methods> {
     method: Name,
     params: ParamsOf<Declared[Name]>,
   ): Promise<ResultOf<Declared[Name]>> {
-    const paths = roomPaths(this.state);
-    const hello = { build: thisBuild, executable: buildExecutable() };
     const request = { id: `${this.caller.pid}-${Date.now()}-${Math.random()}`, method, params, caller: this.caller };
-    let startedAt = 0;
-    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
-      const triedAt = Date.now();
-      const socket = readText(paths.address);
-      const attempt = socket
-        ? await attemptCall(socket, hello, request, PATIENCE_MS)
-        : ({ outcome: "absent" } as const);
-      if (attempt.outcome === "answered") {
-        if ("result" in attempt.response) return attempt.response.result as ResultOf<Declared[Name]>;
-        const { kind, message, fix } = attempt.response.error;
-        throw new UserError(kind, message, { fix });
-      }
-      // The time that a server spent on the call is no sign of trouble.
-      if (attempt.outcome === "dropped") deadline += Date.now() - triedAt;
-      if (attempt.outcome === "absent" && Date.now() - startedAt > RESTART_EVERY_MS) {
-        startedAt = Date.now();
-        // A server that still runs, but whose socket was deleted, takes this as the cue to bind it again.
-        ifPresent(() => utimesSync(paths.address, new Date(), new Date()));
-        await this.startServer(hello.executable);
-      }
+    // A sandbox that lets sockets through is still one, and shows by what it keeps us from writing.
+    const isConfined = this.mailbox !== undefined && isReadOnly(this.state);
+    const response = await (isConfined ? this.byMailbox(request) : this.bySocket(request));
+    if (!response) {
+      throw new UserError("failed", "the room's server does not answer", {
+        fix: `see ${roomPaths(this.state).log}; if \`rimz serve\` is stuck, kill it: it restarts and loses nothing`,
+      });
     }
-    throw new UserError("failed", "the room's server does not answer", {
-      fix: `see ${paths.log}; if \`rimz serve\` is stuck, kill it: it restarts and loses nothing`,
-    });
+    if ("result" in response) return response.result as ResultOf<Declared[Name]>;
+    const { kind, message, fix } = response.error;
+    throw new UserError(kind, message, { fix });
   }
 
   /** Makes a call that blocks, again and again until it has its answer. */
@@ -59,6 +45,43 @@ export class RoomClient<Declared extends Methods> {
       const result = await this.call(method, params);
       if (result !== null && result !== undefined) return result;
     }
+  }
+
+  private get mailbox(): string | undefined {
+    const path = this.caller.env.RIMZ_MAILBOX;
+    return path && isWithin(path, this.state) ? path : undefined;
+  }
+
+  private async byMailbox(request: Request): Promise<Response | undefined> {
+    const { postCall, sandboxError } = await import("../mailbox/client.ts");
+    if (this.mailbox === undefined) throw sandboxError("this agent has no mailbox there");
+    return postCall(this.mailbox, request, PATIENCE_MS);
+  }
+
+  private async bySocket(request: Request): Promise<Response | undefined> {
+    const { address } = roomPaths(this.state);
+    const hello = { build: thisBuild, executable: buildExecutable() };
+    let startedAt = 0;
+    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
+      const triedAt = Date.now();
+      const socket = readText(address);
+      const attempt = socket
+        ? await attemptCall(socket, hello, request, PATIENCE_MS)
+        : ({ outcome: "absent" } as const);
+      if (attempt.outcome === "answered") return attempt.response;
+      if (attempt.outcome === "denied" || (attempt.outcome === "absent" && isReadOnly(this.state))) {
+        return this.byMailbox(request);
+      }
+      // The time that a server spent on the call is no sign of trouble.
+      if (attempt.outcome === "dropped") deadline += Date.now() - triedAt;
+      if (attempt.outcome === "absent" && Date.now() - startedAt > RESTART_EVERY_MS) {
+        startedAt = Date.now();
+        // A server that still runs, but whose socket was deleted, takes this as the cue to bind it again.
+        ifPresent(() => utimesSync(address, new Date(), new Date()));
+        await this.startServer(hello.executable);
+      }
+    }
+    return undefined;
   }
 
   private async startServer(executable: string): Promise<void> {

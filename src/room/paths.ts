@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { UserError } from "../os/errors.ts";
 import { type Env, runtimeRoot } from "../os/paths.ts";
 
-const MAX_SOCKET_BYTES = process.platform === "linux" ? 107 : 103;
+export const MAX_SOCKET_BYTES = process.platform === "linux" ? 107 : 103;
 
 /** The files in a room's state directory. All that we trust is here, and none of it under `/tmp`. */
 export function roomPaths(state: string) {
@@ -18,6 +18,8 @@ export function roomPaths(state: string) {
     /** A directory for each agent that we launch: its `TMPDIR`. */
     temp: join(state, "tmp"),
     shared: join(state, "shared"),
+    /** A directory for each agent whose sandbox hides the socket. */
+    mailboxes: join(state, "mail"),
     /** The answers that fleet reports point to. */
     out: join(state, "out"),
   };

@@ -30,6 +30,8 @@ export class Room {
   lookedAt = 0;
   /** The chord that leads to the sidebar, unless it is off or the user has bound it to something else. */
   focusKey: string | undefined;
+  /** That of whoever last opened or entered the room. It holds their secrets, so it is never written anywhere. */
+  environment: Env | undefined;
   private panesById = new Map<string, Pane>();
   private link: Session | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -104,6 +106,7 @@ export class Room {
   open(env: Env, { mux, size, display }: Opening): Promise<boolean> {
     return this.inTurn(async () => {
       this.settings.reload();
+      this.environment = withoutRoom(env);
       await this.list();
       const born = !this.layout;
       const variables = this.variables(env);
@@ -184,6 +187,10 @@ export class Room {
 
 /** An environment without what marks it as one room's or one agent's. */
 export function withoutRoom(env: Env): Env {
-  const marks = /^RIMZ_(AGENT_\w+|CHANNEL|WORKSPACE_ID|PROJECT_ROOT|SPOOL|WORKTREE_PATH|ISOLATION)$/;
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !marks.test(name)));
+  const marks =
+    /^RIMZ_(AGENT_\w+|CHANNEL|WORKSPACE_ID|PROJECT_ROOT|SPOOL|WORKTREE_PATH|ISOLATION|SHARED|MAILBOX|USER_TMPDIR)$/;
+  const usersOwn = env.RIMZ_USER_TMPDIR === undefined ? env : { ...env, TMPDIR: env.RIMZ_USER_TMPDIR || undefined };
+  return Object.fromEntries(
+    Object.entries(usersOwn).filter(([name, value]) => value !== undefined && !marks.test(name)),
+  );
 }

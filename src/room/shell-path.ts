@@ -28,13 +28,17 @@ export function preparePaneShells(directory: string, launcher: string, env: Env)
       fix: "set RIMZ_HOME to a path without one",
     });
   }
-  linkLauncher(join(directory, "bin"), launcher);
+  linkLauncher(roomBin(directory), launcher);
   for (const [name, text] of Object.entries(startupFiles(directory))) {
     const file = join(directory, FOLDER, name);
     makeDirectory(dirname(file));
     if (readText(file) !== text) writeFileSync(file, text, { mode: 0o600, fsync: false });
   }
   return paneVariables(directory, env);
+}
+
+export function roomBin(directory: string): string {
+  return join(directory, "bin");
 }
 
 function linkLauncher(bin: string, launcher: string): void {
@@ -60,7 +64,7 @@ function startupFiles(directory: string): Record<string, string> {
 }
 
 function paneVariables(directory: string, env: Env): Record<string, string> {
-  const [bin, folder] = [join(directory, "bin"), join(directory, FOLDER)];
+  const [bin, folder] = [roomBin(directory), join(directory, FOLDER)];
   const isOurs = (value: string): boolean => value.includes(`/${FOLDER}`);
   const usersOwn = (name: string): string => (isOurs(env[name] ?? "") ? env[`RIMZ_USER_${name}`] : env[name]) ?? "";
   // Shells expand ENV and BASH_ENV as if in double quotes.

@@ -1,9 +1,12 @@
+import { errorCode } from "../os/errors.ts";
 import { Channel, type Hello, type Request, type Response } from "./protocol.ts";
 
 export type Attempt =
   | { outcome: "answered"; response: Response }
   /** Nobody listens. */
   | { outcome: "absent" }
+  /** A sandbox forbids sockets. */
+  | { outcome: "denied" }
   /** The server went away before it answered: it died, or is making way for our newer build. */
   | { outcome: "dropped" }
   | { outcome: "silent" };
@@ -35,6 +38,6 @@ export function attemptCall(socketPath: string, hello: Hello, request: Request, 
       drain: () => channel.flush(),
       close: () => resolve({ outcome: "dropped" }),
     },
-  }).catch(() => resolve({ outcome: "absent" }));
+  }).catch((error) => resolve({ outcome: errorCode(error) === "EPERM" ? "denied" : "absent" }));
   return promise.finally(() => clearTimeout(silence));
 }

@@ -45,13 +45,20 @@ function receive(socket: Socket<Peer>, message: unknown, service: Service): void
     peer.admitted = service.admit(message as Hello);
     if (!peer.admitted) socket.end();
   } else if (peer.admitted) {
-    service.answer(message as Request).then((response) => peer.channel.send(response));
+    const request = message as Request;
+    const caller = { ...request.caller, confinedAs: undefined };
+    service.answer({ ...request, caller }).then((response) => peer.channel.send(response));
   }
 }
 
 export async function dispatch(methods: Methods, { id, method, params, caller }: Request): Promise<Response> {
   try {
     const declared = Object.hasOwn(methods, method) ? methods[method] : undefined;
+    if (declared && !declared.confined && caller.confinedAs !== undefined) {
+      throw new UserError("failed", `a sandboxed agent may talk and read, but ${method} acts outside its sandbox`, {
+        fix: "ask the user to run the command, or to approve running it outside the sandbox",
+      });
+    }
     const parsed = declared && v.safeParse(declared.params, params);
     if (!declared || !parsed?.success) {
       throw new UserError("failed", `the room's server does not understand this ${method} call`, {

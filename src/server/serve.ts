@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { sweepTempUnits } from "../launch/temp-unit.ts";
 import { buildExecutable, isNewerBuild, thisBuild } from "../os/build.ts";
 import { UserError } from "../os/errors.ts";
 import { log } from "../os/log.ts";
@@ -11,10 +12,12 @@ import { prepareSocket } from "../room/socket.ts";
 import { startServer } from "../room/supervisor.ts";
 import { dispatch, failureResponse, listen, type Service } from "../rpc/listener.ts";
 import { takeLock } from "../store/lock.ts";
+import { ConfinedCallers } from "./confined.ts";
 import { assemble, type Features } from "./features.ts";
 
 const TICK_MS = 1000;
 const TICKS_PER_SWEEP = 60;
+const TICKS_PER_DAY = 86_400;
 
 /**
  * Runs a room's server until the room has no session and no call is open.
@@ -76,6 +79,11 @@ export function serve(state: string, env: Env): void {
     },
   };
 
+  // While a newer build takes over, a call stays in its mailbox for that one.
+  const answerPosted: Service["answer"] = (request) => (successor ? new Promise(() => {}) : service.answer(request));
+  const confined = features && new ConfinedCallers(features.fleet, features.room, env, answerPosted);
+  Promise.resolve(started).then(() => confined?.start());
+
   const socket = prepareSocket(state, env);
   let listener = listen(socket, service);
   writeFileSync(paths.address, socket, { mode: 0o600 });
@@ -92,6 +100,7 @@ export function serve(state: string, env: Env): void {
     if (idleTicks >= 2 || (successor && openCalls === 0)) exit();
     features?.tick();
     if (++ticks % TICKS_PER_SWEEP === 0) features?.sweep();
+    if (features && ticks % TICKS_PER_DAY === TICKS_PER_SWEEP) sweepTempUnits(features);
   };
   Promise.resolve(started).then(() => setInterval(tick, TICK_MS));
 }

@@ -19,6 +19,8 @@ export interface RealAgentOptions {
   subscription?: boolean;
   /** Folders that both agents trust beside the project: absolute, or relative to the home. */
   trusted?: string[];
+  /** Puts the home where Codex's sandbox cannot write it, as a real one is. */
+  outsideTmp?: boolean;
 }
 
 /**

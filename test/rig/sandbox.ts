@@ -15,17 +15,20 @@ export interface RunOptions {
 
 /** A machine of its own for one test: a home, a project, a whole environment and a private tmux socket. */
 export class Sandbox {
-  // Short, because socket paths under it are limited to about 100 bytes.
-  readonly directory = realpathSync(mkdtempSync("/tmp/rz-"));
-  readonly home = join(this.directory, "home");
+  readonly directory: string;
+  readonly home: string;
   /** First on `PATH`. */
-  readonly bin = join(this.directory, "bin");
+  readonly bin: string;
   readonly project: string;
   readonly env: Record<string, string>;
   /** The `rimz` that `cli` runs. */
   rimz = RIMZ;
 
-  constructor(options: { project?: string; git?: boolean; env?: Record<string, string> } = {}) {
+  constructor(options: { project?: string; git?: boolean; env?: Record<string, string>; outsideTmp?: boolean } = {}) {
+    // Short, because socket paths under it are limited to about 100 bytes. Codex's sandbox can write all of /tmp.
+    this.directory = realpathSync(mkdtempSync(options.outsideTmp ? "/var/tmp/rz-" : "/tmp/rz-"));
+    this.home = join(this.directory, "home");
+    this.bin = join(this.directory, "bin");
     this.project = join(this.home, options.project ?? "project");
     const [run, tmp] = [join(this.directory, "run"), join(this.directory, "tmp")];
     for (const path of [this.project, this.bin, run, tmp]) mkdirSync(path, { recursive: true, mode: 0o700 });

@@ -1,5 +1,6 @@
 import type { Adapter } from "../adapter.ts";
 import { hookCommand } from "../hook-command.ts";
+import { briefed } from "./briefing.ts";
 import { HOOK_EVENTS, TITLE_ITEMS } from "./reporting.ts";
 
 export const launch: Adapter["launch"] = {
@@ -12,6 +13,8 @@ export const launch: Adapter["launch"] = {
   },
   model: (model) => ["--model", model],
   effort: (effort) => ["-c", `model_reasoning_effort=${JSON.stringify(effort)}`],
+  briefed,
+  needsMailbox: true,
   reporting({ args }) {
     const command = hookCommand({ kind: "codex", route: "pane" });
     const trust = HOOK_EVENTS.map((event) => {

@@ -2,6 +2,7 @@ import { writeTemplates } from "../../config/init.ts";
 import { TEMPLATE_FILES, template } from "../../config/template.ts";
 import { tilde } from "../../os/paths.ts";
 import { defineCommand, toggle } from "../command.ts";
+import { refuseAgent } from "./user-only.ts";
 
 export const command = defineCommand({
   summary: "Write settings files that explain every key and set none",
@@ -11,8 +12,10 @@ export const command = defineCommand({
     print: toggle("Print the templates and write nothing"),
   },
   examples: ["rimz config init", "rimz config init --print | less"],
-  run({ force, print }, { env, out }) {
+  async run({ force, print }, context) {
+    const { env, out } = context;
     if (print) return out.print(TEMPLATE_FILES.map(template).join("\n").trimEnd());
+    if (force) await refuseAgent(context, "replace the settings, which hold its own limits");
     for (const { file, backup } of writeTemplates(env, { force })) {
       out.print(`wrote ${tilde(file, env)}${backup ? `  (the old one is ${tilde(backup, env)})` : ""}`);
     }

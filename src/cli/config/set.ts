@@ -1,6 +1,8 @@
+import { guardedKind } from "../../config/guarded.ts";
 import { describeProblem } from "../../config/problem.ts";
 import { tomlValue } from "../../config/values.ts";
 import { defineCommand, required } from "../command.ts";
+import { refuseAgent } from "./user-only.ts";
 
 export const command = defineCommand({
   summary: "Change one key, keeping the file's comments and layout",
@@ -12,7 +14,10 @@ export const command = defineCommand({
     value: required("A TOML value; text needs no quotes"),
   },
   examples: ["rimz config set agents.placement tab", "rimz config set sidebar.focus_key Ctrl+g"],
-  async run({ key, value: typed }, { env, out }) {
+  async run({ key, value: typed }, context) {
+    const { env, out } = context;
+    const kind = guardedKind(key);
+    if (kind) await refuseAgent(context, `change ${key}, which is ${kind}`);
     // Help loads every verb, and should not pay for the TOML editor.
     const { setKey } = await import("../../config/set.ts");
     const { value, was, problems } = setKey(key, typed, env);

@@ -1,0 +1,67 @@
+import { symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Agent } from "../fleet/agent.ts";
+import type { Fleet } from "../fleet/fleet.ts";
+import { errorCode } from "../os/errors.ts";
+import { listDirectory, makeDirectory, removeFile } from "../os/files.ts";
+import { log } from "../os/log.ts";
+import type { Env } from "../os/paths.ts";
+import { MAX_SOCKET_BYTES, roomPaths } from "../room/paths.ts";
+import type { Room } from "../room/room.ts";
+
+interface Parts {
+  room: Pick<Room, "home" | "state">;
+  fleet: Pick<Fleet, "live" | "record" | "endedMentioning">;
+}
+
+/** What programs add to `TMPDIR` for a socket. Chromium's, the longest in common use, is 46 bytes. */
+const SOCKET_NAME_BYTES = 48;
+const KEEP_MS = 7 * 86_400_000;
+
+/** Makes an agent's directory for temporary files and the room's shared one, and gives the variables that name them. */
+export function prepareTempUnit({ room, fleet }: Parts, agent: Agent, env: Env): Record<string, string> {
+  const { temp, shared } = roomPaths(room.state);
+  const unit = join(temp, ownerOf(fleet, agent).petName);
+  for (const directory of [unit, shared]) makeDirectory(directory);
+  const link = shortLink(room.home, unit);
+  const isTooLong = Buffer.byteLength(unit) + SOCKET_NAME_BYTES > MAX_SOCKET_BYTES;
+  if (isTooLong) makeLink(link, unit);
+  return { TMPDIR: isTooLong ? link : unit, RIMZ_USER_TMPDIR: env.TMPDIR ?? "", RIMZ_SHARED: shared };
+}
+
+/** Removes the units whose agents ended over a week ago. */
+export async function sweepTempUnits({ room, fleet }: Parts, now = Date.now()): Promise<void> {
+  const { temp } = roomPaths(room.state);
+  for (const name of listDirectory(temp)) {
+    await Bun.sleep(0);
+    if (fleet.live.values().some((agent) => ownerOf(fleet, agent).petName === name)) continue;
+    const ended = fleet.endedMentioning(`"petName":"${name}"`)[0]?.ended;
+    if (!ended || now - ended.at < KEEP_MS) continue;
+    try {
+      await rm(join(temp, name), { recursive: true, force: true });
+      removeFile(shortLink(room.home, join(temp, name)));
+    } catch (error) {
+      log(`could not remove the temporary files of @${name}`, error);
+    }
+  }
+}
+
+function ownerOf(fleet: Parts["fleet"], agent: Agent): Agent {
+  const parent = agent.parent === undefined ? undefined : fleet.record(agent.parent);
+  return parent ? ownerOf(fleet, parent) : agent;
+}
+
+/** Not under `/tmp`: a sandbox opens whatever `TMPDIR` leads to, so its agent must not be able to change the link. */
+function shortLink(home: string, unit: string): string {
+  return join(home, "t", Bun.SHA256.hash(unit, "base64url").slice(0, 8));
+}
+
+function makeLink(link: string, unit: string): void {
+  makeDirectory(dirname(link));
+  try {
+    symlinkSync(unit, link);
+  } catch (error) {
+    if (errorCode(error) !== "EEXIST") throw error;
+  }
+}
