@@ -71,7 +71,9 @@ export class Recorder {
 
   private endTurn(agent: Agent, turn: TurnRecord): void {
     const error = turn.outcome === "interrupted" ? "interrupted" : (turn.error ?? undefined);
-    if (turn.reply || error) this.reply(agent, turn, error);
+    // A turn can count as ended only a while after the agent has spoken its last.
+    const at = agent.activity.turn?.outcome?.at ?? Math.min(turn.endedAt ?? Infinity, Date.now());
+    if (turn.reply || error) this.reply(agent, turn, at, error);
     if (turn.reply) return;
     const insert = this.sources.store.db.query("INSERT INTO transcript_silent_turns VALUES (?, ?, ?)");
     insert.run(agent.id, turn.startedAt, turn.id);
@@ -84,15 +86,15 @@ export class Recorder {
     const silent = store.db.query<{ turn: number }, [string, number]>(`${sql} LIMIT 1`).get(agent.id, at);
     const turn = silent && fleet.turns.get(silent.turn);
     if (!turn?.reply) return;
-    this.reply(agent, turn, undefined);
+    this.reply(agent, turn, at, undefined);
     const remove = store.db.query("DELETE FROM transcript_silent_turns WHERE (agent, started_at, turn) = (?, ?, ?)");
     remove.run(agent.id, turn.startedAt, turn.id);
   }
 
-  private reply(agent: Agent, { id, reply, endedAt }: TurnRecord, error: string | undefined): void {
+  private reply(agent: Agent, { id, reply }: TurnRecord, at: number, error: string | undefined): void {
     const opener = this.log.openerOf(id);
     this.add(agent, {
-      ...{ key: `${reply ? "reply" : "end"} ${id}`, kind: "reply", at: endedAt ?? Date.now() },
+      ...{ key: `${reply ? "reply" : "end"} ${id}`, kind: "reply", at },
       ...{ from: partyOf(agent), to: opener?.from, text: reply ?? "", error },
       ...{ thread: opener?.id, replyTo: opener?.message, quiet: opener?.quiet },
     });
