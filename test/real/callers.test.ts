@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { adapterFor } from "../../src/adapters/registry.ts";
+import { shellLine } from "../../src/os/shell.ts";
 import { missing } from "../rig/programs.ts";
 import { type RealAgent, RealRoom } from "../rig/real-room.ts";
 import { until } from "../rig/wait.ts";
@@ -134,11 +136,38 @@ describe.skipIf(missing("tmux"))("real agents with stock settings", () => {
     },
   );
 
+  test("a command that the user lets out of the sandbox is not confined", async () => {
+    await codex.prompt("[[risky rimz agents scripted --bg --name approved]] [[say launched]]");
+    await codex.choose(/Yes, proceed/);
+    await room.reaches("@approved", "idle");
+  });
+
   test("a Codex typed by hand is told at once to leave its sandbox", async () => {
     const typed = await room.typeByHand("codex");
     await typed.prompt("[[sh timeout 5 rimz message @ann hi >typed.txt 2>&1; echo exit $? >>typed.txt]] [[say fin]]");
     await typed.shows(/• fin/);
     expect(room.read(`${room.project}/typed.txt`)).toMatch(/has no mailbox there\n.*outside the sandbox.*\nexit 1/);
+  });
+
+  test("a Claude typed by hand cannot raise a cap either", async () => {
+    const typed = await room.typeByHand("claude --allowedTools Bash");
+    await typed.prompt("[[sh rimz config set agents.max-chain-length 9]] [[say fin]]");
+    await room.transcriptOf(typed, "an agent cannot change agents.max-chain-length");
+    expect(await room.ok(["config", "get", "agents.max-chain-length"])).toBe("3\n");
+  });
+
+  test.each(["claude", "codex"])("%s as a subagent cannot start one of its own", async (kind) => {
+    const briefing = { text: "Hi.", mode: undefined, variables: {}, bin: "/bin", mailbox: undefined };
+    for (const delegates of [false, true]) {
+      const place = { cwd: room.project, env: room.env, args: [] };
+      const args = adapterFor(kind).launch.briefed(place, { ...briefing, delegates });
+      const agent = await room.typeByHand(`sh ${room.write("child", `exec ${shellLine([kind, ...args])}`)}`);
+      await agent.prompt(`[[agent may-delegate-${delegates}]] [[say tried]]`);
+      await agent.shows(/[•●] (tried|echo)/);
+    }
+    const children = () => room.model.prompts.filter(({ api, agent }) => api === kind && agent !== undefined);
+    await until("the child that is allowed", () => children().length > 0);
+    expect(children().map(({ text }) => text)).toEqual([expect.stringContaining("may-delegate-true")]);
   });
 
   test("the mailbox goes with its agent", async () => {
