@@ -3,8 +3,9 @@ import { errorCode, UserError } from "../os/errors.ts";
 import { ifPresent, readText, removeFile } from "../os/files.ts";
 import { watchPath } from "../os/watch.ts";
 import type { Request, Response } from "../rpc/protocol.ts";
-import { callFiles, MAX_CALL_BYTES } from "./layout.ts";
+import { callFiles, MAX_CALL_BYTES, type Stage } from "./layout.ts";
 
+const QUICK_LOOKS = 30;
 const CHECKS_PER_PATIENCE = 4;
 
 /** For a process that can reach neither the room's socket nor a mailbox. */
@@ -27,6 +28,16 @@ export async function postCall(
       fix: "put the text in a file, and send its path",
     });
   }
+  post(`${files.call}.draft`, files.call, text);
+  // Most calls are answered in less time than the kernel takes to end a watch.
+  for (let tries = 0; tries < QUICK_LOOKS && !existsSync(files.reply); tries++) await Bun.sleep(1);
+  const reply = readText(files.reply) ?? (await awaitReply(mailbox, files, patienceMs));
+  // A call that was given up must not be carried out later.
+  for (const file of Object.values(files)) removeFile(file);
+  return reply === undefined ? undefined : JSON.parse(reply);
+}
+
+function awaitReply(mailbox: string, files: Record<Stage, string>, patienceMs: number): Promise<string | undefined> {
   const { promise, resolve } = Promise.withResolvers<string | undefined>();
   const look = (): void => {
     const reply = readText(files.reply);
@@ -36,21 +47,17 @@ export async function postCall(
   const check = (): void => {
     look();
     // A server that lives takes the call again, and sees that it is already working on it.
-    if (existsSync(files.call)) unheard++;
-    else unheard = 0;
+    unheard = existsSync(files.call) ? unheard + 1 : 0;
     ifPresent(() => renameSync(files.taken, files.call));
     if (unheard >= CHECKS_PER_PATIENCE || !existsSync(mailbox)) resolve(undefined);
   };
-  post(`${files.call}.draft`, files.call, text);
   const watch = watchPath(mailbox, look);
   const timer = setInterval(check, patienceMs / CHECKS_PER_PATIENCE);
   look();
-  const reply = await promise;
-  clearInterval(timer);
-  watch?.close();
-  // A call that was given up must not be carried out later.
-  for (const file of Object.values(files)) removeFile(file);
-  return reply === undefined ? undefined : JSON.parse(reply);
+  return promise.finally(() => {
+    clearInterval(timer);
+    watch?.close();
+  });
 }
 
 function post(draft: string, file: string, text: string): void {
