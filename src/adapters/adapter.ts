@@ -1,5 +1,6 @@
 import type { Env } from "../os/paths.ts";
 import type { Composer } from "./composer.ts";
+import type { Dialogs } from "./dialog.ts";
 import type { Fact, Level } from "./events.ts";
 import type { HookInstaller } from "./installer.ts";
 import type { LaunchFlags } from "./launch.ts";
@@ -57,6 +58,8 @@ export interface Adapter {
   readReport(payload: unknown): Report | undefined;
 
   composer: Composer;
+  /** Absent where asks can be answered only in the pane. */
+  dialogs?: Dialogs;
 
   statusFile?: {
     directory(env: Env): string;

@@ -4,6 +4,12 @@ export type Source = "hook" | "status file" | "title" | "transcript" | "process"
 export interface Ask {
   kind: "permission" | "question" | "plan";
   text: string;
+  /** All that is asked for, where `text` is only its gist. */
+  whole?: string | undefined;
+  /** What tells a permission's dialog from another's: the command, or else a name that the dialog shows. */
+  subject?: { command: string } | { name: string };
+  /** The agent works on while this question is shown. */
+  isAsync?: boolean;
   /** Of a question, as the agent put it: one or several. */
   questions?: Question[];
 }

@@ -1,5 +1,6 @@
 import type { AgentEvent, Ask, Level, Source, TurnError } from "../adapters/events.ts";
 import { type Child, endChildren, nextChildren } from "./children.ts";
+import { type Entry, entryOf, withEntry, withTold, withWorked } from "./ledger.ts";
 
 /** Which source said what, and when. */
 export interface Evidence {
@@ -38,6 +39,9 @@ export interface Activity {
   rested?: (Evidence & { fromWork: boolean }) | undefined;
   turn?: Turn | undefined;
   asks: OpenAsk[];
+  ledger: Entry[];
+  /** The end of the last thing that it said, which is the context of an ask. */
+  said?: { text: string; at: number } | undefined;
   children: Child[];
   /** Tasks that were handed out, for children that have not started yet. */
   delegated: string[];
@@ -53,14 +57,16 @@ export interface Activity {
 
 const SAME_START_MS = 1000;
 const MAX_ASKS = 16;
+/** Of the text that cards get. */
 const MAX_ASK_LENGTH = 64 << 10;
+const MAX_SAID_LENGTH = 4000;
 
 export function askId(agent: string, { asked, call, child }: OpenAsk): string {
   return `ask_${Bun.hash(`${agent} ${asked.at} ${call} ${child}`).toString(16).padStart(16, "0")}`;
 }
 
 export function newActivity(at: number): Activity {
-  return { asks: [], children: [], delegated: [], compactions: 0, toolCalls: {}, lastAt: at };
+  return { asks: [], ledger: [], children: [], delegated: [], compactions: 0, toolCalls: {}, lastAt: at };
 }
 
 /** Events race and repeat, so each is weighed by its own time and not by the order of arrival. */
@@ -103,7 +109,9 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
     case "dismissed":
       return dropAsks(activity, event.at, (ask) => ask.afterTurn === true);
     case "answered":
+      return { ...activity, ledger: withTold(activity.ledger, event) };
     case "said":
+      return { ...activity, said: { text: event.text.slice(-MAX_SAID_LENGTH), at: event.at } };
     case "prompt_recorded":
     case "child_started":
     case "child_described":
@@ -153,9 +161,12 @@ function openAsk(activity: Activity, event: AgentEvent & { type: "asked" }, aske
   const { call, child, afterTurn } = event;
   const over = Math.max(turn?.started.at ?? 0, afterTurn ? 0 : (turn?.outcome?.at ?? 0));
   if ((!child && asked.at < over) || (afterTurn && !turn)) return activity;
-  const ask = { ...event.ask, text: event.ask.text.slice(0, MAX_ASK_LENGTH), asked, call, child, afterTurn };
+  // A transcript is read again after a restart.
+  if (event.source === "transcript" && entryOf(activity.ledger, { asked, call, child })) return activity;
+  const { text, whole = text.length > MAX_ASK_LENGTH ? text : undefined } = event.ask;
+  const ask = { ...event.ask, text: text.slice(0, MAX_ASK_LENGTH), whole, asked, call, child, afterTurn };
   const others = activity.asks.filter((other) => other.call !== call || other.child !== child);
-  return { ...activity, asks: [...others, ask].slice(-MAX_ASKS) };
+  return { ...activity, asks: [...others, ask].slice(-MAX_ASKS), ledger: withEntry(activity.ledger, event) };
 }
 
 function dropAsks(activity: Activity, until: number, matches: (ask: OpenAsk) => boolean): Activity {
@@ -184,6 +195,7 @@ function setLevel(current: Activity, value: Level, reason: string | undefined, s
   if (current.level?.value === "waiting" && value !== "waiting")
     activity = dropAsks(activity, seen.at, (ask) => !ask.afterTurn);
   if (value === "busy") {
+    if (current.level?.value === "waiting") activity.ledger = withWorked(activity.ledger, seen.at);
     // Only after a rest: a title seen late still says busy of the turn that has just ended.
     const fresh = !current.turn || (current.rested && current.rested.at >= current.turn.started.at);
     return fresh ? startTurn(activity, seen) : activity;

@@ -1,5 +1,6 @@
 import type { Adapter } from "../adapter.ts";
 import { composer } from "./composer.ts";
+import { dialogs } from "./dialogs.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { hooks } from "./settings.ts";
@@ -20,6 +21,7 @@ export const claude: Adapter = {
   resumeCommand: (session) => ["claude", "--resume", session],
   launch,
   composer,
+  dialogs,
   hooks,
   readReport,
   statusFile,

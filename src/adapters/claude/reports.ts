@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Report } from "../adapter.ts";
 import type { Ask, Fact, TurnError } from "../events.ts";
-import { callKey, count, describeCall, identifier, lenient, opensSession, ToolInput, text } from "../payload.ts";
+import { callKey, count, identifier, lenient, opensSession, permissionFor, ToolInput, text } from "../payload.ts";
 
 const Effort = lenient(v.object({ level: text }));
 
@@ -33,7 +33,9 @@ const Hook = v.object({
   prompt: text,
   tool_name: v.fallback(v.string(), "tool"),
   tool_input: ToolInput,
-  tool_response: lenient(v.object({ agentId: text, resolvedModel: text })),
+  tool_response: lenient(
+    v.object({ agentId: text, resolvedModel: text, answers: lenient(v.record(v.string(), v.string())) }),
+  ),
   background_tasks: lenient(v.array(v.object({ id: v.string(), status: text }))),
   error: text,
   last_assistant_message: text,
@@ -112,7 +114,7 @@ function hookFacts(hook: Hook): Fact[] | undefined {
       return [{ type: "asked", ask: readAsk(hook), call, child }];
     case "PostToolUse":
     case "PostToolUseFailure":
-      return [{ type: "tool_ended", call, child }, ...delegation(hook)];
+      return [...answered(hook, call), { type: "tool_ended", call, child }, ...delegation(hook)];
     case "SubagentStart":
       return child ? [{ type: "child_started", child, role: hook.agent_type }] : [];
     case "SubagentStop":
@@ -136,6 +138,13 @@ function hookFacts(hook: Hook): Fact[] | undefined {
   }
 }
 
+function answered({ tool_name, tool_input, tool_response, agent_id: child }: Hook, call: string): Fact[] {
+  const given = tool_name === "AskUserQuestion" && tool_response?.answers;
+  const questions = v.safeParse(Questions, tool_input?.questions);
+  if (!given || !questions.success) return [];
+  return [{ type: "answered", answers: questions.output.map(({ question }) => given[question] ?? ""), call, child }];
+}
+
 /** Only the parent's tool call says what a child was asked to do. */
 function delegation({ tool_name, tool_input, tool_response }: Hook): Fact[] {
   if (tool_name !== "Agent" || !tool_response?.agentId) return [];
@@ -146,7 +155,7 @@ function delegation({ tool_name, tool_input, tool_response }: Hook): Fact[] {
 function readAsk({ tool_name: tool, tool_input: input }: Hook): Ask {
   if (tool === "ExitPlanMode") return { kind: "plan", text: input?.plan ?? "" };
   const questions = v.safeParse(Questions, input?.questions);
-  if (tool !== "AskUserQuestion" || !questions.success) return { kind: "permission", text: describeCall(tool, input) };
+  if (tool !== "AskUserQuestion" || !questions.success) return permissionFor(tool, input);
   return {
     kind: "question",
     text: questions.output.map(({ question }) => question).join("\n"),

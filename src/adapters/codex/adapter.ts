@@ -1,5 +1,6 @@
 import type { Adapter } from "../adapter.ts";
 import { composer } from "./composer.ts";
+import { dialogs } from "./dialogs.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { rollout } from "./rollout.ts";
@@ -21,6 +22,7 @@ export const codex: Adapter = {
   resumeCommand: (session) => ["codex", "resume", session],
   launch,
   composer,
+  dialogs,
   hooks,
   silentHooksTip: "trust the hooks: /hooks in Codex",
   readReport,

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Report } from "../adapter.ts";
 import type { Ask, Fact } from "../events.ts";
-import { callKey, describeCall, identifier, opensSession, ToolInput, text } from "../payload.ts";
+import { callKey, identifier, lenient, opensSession, permissionFor, ToolInput, text } from "../payload.ts";
 
 const Hook = v.object({
   session_id: identifier,
@@ -14,6 +14,7 @@ const Hook = v.object({
   last_assistant_message: text,
   tool_name: v.fallback(v.string(), "tool"),
   tool_input: ToolInput,
+  tool_response: text,
 });
 type Hook = v.InferOutput<typeof Hook>;
 
@@ -25,8 +26,16 @@ const Option = v.union([
   ),
 ]);
 const Questions = v.fallback(
-  v.array(v.object({ question: text, title: text, options: v.fallback(v.array(Option), []) })),
+  v.array(v.object({ id: text, question: text, title: text, options: v.fallback(v.array(Option), []) })),
   [],
+);
+
+const Answers = lenient(
+  v.pipe(
+    v.string(),
+    v.parseJson(),
+    v.object({ answers: v.record(v.string(), v.object({ answers: v.array(v.string()) })) }),
+  ),
 );
 
 export function readReport(payload: unknown): Report | undefined {
@@ -56,9 +65,9 @@ function hookFacts(hook: Hook): Fact[] | undefined {
     case "PreToolUse":
       return [{ type: "tool_started", tool, call, edits: tool === "apply_patch", child }, ...toolEffects(hook, call)];
     case "PermissionRequest":
-      return [{ type: "asked", ask: { kind: "permission", text: describeCall(tool, hook.tool_input) }, call, child }];
+      return [{ type: "asked", ask: permissionFor(tool, hook.tool_input), call, child }];
     case "PostToolUse":
-      return [{ type: "tool_ended", call, child }];
+      return [...answered(hook, call), { type: "tool_ended", call, child }];
     case "SubagentStart":
       if (!child) return [];
       return [
@@ -82,11 +91,21 @@ function hookFacts(hook: Hook): Fact[] | undefined {
 function toolEffects({ tool_name: tool, tool_input: input, agent_id: child }: Hook, call: string): Fact[] {
   if (tool === "request_user_input") return [{ type: "asked", ask: readQuestion(input?.questions), call, child }];
   // This one returns at once and leaves its question on the screen, so its end answers nothing.
-  if (tool === "request_user_input_async") return [{ type: "asked", ask: readQuestion(input?.questions), child }];
+  if (tool === "request_user_input_async")
+    return [{ type: "asked", ask: { ...readQuestion(input?.questions), isAsync: true }, child }];
   // The child has no id until it starts, and its own hooks do not name its task.
   if (tool.endsWith("spawn_agent") && typeof input?.task_name === "string")
     return [{ type: "delegated", task: input.task_name }];
   return [];
+}
+
+function answered({ tool_name, tool_input, tool_response, agent_id: child }: Hook, call: string): Fact[] {
+  const given = tool_name === "request_user_input" && v.parse(Answers, tool_response)?.answers;
+  if (!given || Object.keys(given).length === 0) return [];
+  const answers = v
+    .parse(Questions, tool_input?.questions)
+    .map(({ id = "" }) => (given[id]?.answers ?? []).join(", ").replace(/^None of the above, user_note: /, ""));
+  return [{ type: "answered", answers, call, child }];
 }
 
 function readQuestion(input: unknown): Ask {

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Adapter } from "../adapter.ts";
 import { count, identifier, text } from "../payload.ts";
 import { composer } from "./composer.ts";
+import { dialogs } from "./dialogs.ts";
 
 const fact = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
   v.object({ type: v.literal(type), ...entries });
@@ -19,8 +20,18 @@ const Payload = v.object({
         ask: v.object({
           kind: v.picklist(["permission", "question", "plan"]),
           text: v.string(),
+          questions: v.optional(
+            v.array(
+              v.object({
+                question: v.string(),
+                multiSelect: v.boolean(),
+                options: v.array(v.object({ label: v.string() })),
+              }),
+            ),
+          ),
         }),
       }),
+      fact("answered", { call: identifier, answers: v.array(v.string()) }),
       fact("turn_ended", { reply: text }),
       fact("said", { text: v.string() }),
       fact("compaction_started", {}),
@@ -59,5 +70,6 @@ export const scripted: Adapter = {
     reporting: ({ args }) => [...args],
   },
   composer,
+  dialogs,
   readReport: (payload) => v.parse(Payload, payload),
 };

@@ -4,8 +4,9 @@ import { plainText } from "../../term/sanitize.ts";
 import type { Ask, Fact, TurnError } from "../events.ts";
 import { hookArgv } from "../hook-command.ts";
 import { PASTED_BREAK, PROMPT } from "./composer.ts";
+import { pagesOf, readAnswer } from "./dialogs.ts";
 import { pastesAsOneLine } from "./input.ts";
-import { parseScript, STEP_HELP, type Step } from "./script.ts";
+import { parseAsk, parseScript, STEP_HELP, type Step } from "./script.ts";
 
 export interface Options {
   prompt: string | undefined;
@@ -99,7 +100,7 @@ export class ScriptedAgent {
       case "work":
         return this.work(Number(number) * 1000, signal);
       case "ask":
-        return this.answer(`Going with: ${await this.ask({ kind: "question", text: argument }, signal)}`);
+        return this.answer(`Going with: ${await this.ask(parseAsk(argument), signal)}`);
       case "run":
         return this.options.yolo ? undefined : this.approve({ kind: "permission", text: `Bash: ${argument}` }, signal);
       case "plan":
@@ -146,26 +147,31 @@ export class ScriptedAgent {
     }
   }
 
-  private async ask(ask: Ask, signal: AbortSignal, hint = "Your answer"): Promise<string> {
+  private async ask(ask: Ask, signal: AbortSignal): Promise<string> {
     const call = String(this.calls++);
     this.report({ type: "asked", ask, call });
     const queued = this.typed.splice(0);
+    const answers: string[] = [];
     this.isAsking = true;
-    process.stdout.write(`\r\x1b[J\x1b[1;33m? ${plainText(ask.text)}\x1b[m\n`);
-    this.terminal.setPrompt(`  ${hint}: `);
-    this.terminal.prompt(true);
-    const answer = await this.read(signal).finally(() => {
+    try {
+      for (const [page, { text, hint }] of pagesOf(ask).entries()) {
+        process.stdout.write(`\r\x1b[J\x1b[1;33m${text}\x1b[m\n`);
+        this.terminal.setPrompt(`  ${hint}: `);
+        this.terminal.prompt(true);
+        answers.push(readAnswer(ask, page, await this.read(signal)));
+      }
+    } finally {
       this.isAsking = false;
       this.typed.unshift(...queued);
       if (signal.aborted) process.stdout.write("\n");
       this.showPrompt();
-    });
-    this.report({ type: "tool_ended", call });
-    return answer;
+    }
+    this.report({ type: "answered", answers, call }, { type: "tool_ended", call });
+    return answers.join("; ");
   }
 
   private async approve(ask: Ask, signal: AbortSignal): Promise<void> {
-    if (!/^(y|yes|1)$/i.test(await this.ask(ask, signal, "Allow? [y/n]"))) throw new Error("denied");
+    if ((await this.ask(ask, signal)) === "deny") throw new Error("denied");
   }
 
   private async read(signal?: AbortSignal): Promise<string> {

@@ -8,6 +8,7 @@ import {
   replyCount,
   type ServerEvent,
   slowly,
+  type ToolCall,
   type Tools,
 } from "./protocol.ts";
 import { type Conversation, type Failure, type Item, nowSeconds, type Reply, type Script } from "./script.ts";
@@ -16,7 +17,7 @@ interface Body {
   model: string;
   stream?: boolean;
   tools?: unknown[];
-  messages?: { role: string; content: string | { type: string; id?: string; text?: string }[] }[];
+  messages?: { role: string; content: string | { type: string; id?: string; text?: string; content?: unknown }[] }[];
 }
 
 /** What Claude wraps around a message that was not typed at its idle composer. */
@@ -69,7 +70,7 @@ export async function answerClaude(request: Request, script: Script): Promise<Re
   };
   if (!body.stream)
     return Response.json({ ...message, content: [{ type: "text", text: step.arg }], stop_reason: "end_turn" });
-  return eventStream(events(message, step, request.signal), {
+  return eventStream(events(message, step, toolCall(step, body), request.signal), {
     "request-id": newId("req_"),
     ...limits("allowed", 0.23),
   });
@@ -83,8 +84,8 @@ function readConversation(body: Body, headers: Headers): Conversation {
       items.push({ kind: "reply", id: blocksOf(content).map((block) => block.id ?? block.text) });
       continue;
     }
-    for (const { type, text } of blocksOf(content)) {
-      if (type === "tool_result") items.push({ kind: "result" });
+    for (const { type, text, content: result } of blocksOf(content)) {
+      if (type === "tool_result") items.push({ kind: "result", text: JSON.stringify(result) });
       if (!text) continue;
       const [via, wrapper] = Object.entries(WRAPPERS).find(([, pattern]) => pattern.test(text)) ?? [];
       if (wrapper) items.push({ kind: "prompt", via, text: wrapper.exec(text)?.[1] ?? "" });
@@ -104,9 +105,20 @@ function readConversation(body: Body, headers: Headers): Conversation {
   };
 }
 
-async function* events(message: { usage: object }, reply: Reply, signal: AbortSignal): AsyncGenerator<ServerEvent> {
+function toolCall({ verb, arg }: Reply, body: Body): ToolCall | undefined {
+  if (verb !== "draft") return TOOLS[verb]?.(arg);
+  // Claude makes up the name of the plan's file, and tells only the model.
+  return ["Write", { file_path: /\/[\w./-]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(body))?.[0], content: arg }];
+}
+
+async function* events(
+  message: { usage: object },
+  reply: Reply,
+  call: ToolCall | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<ServerEvent> {
   const { usage } = message;
-  const [tool, input] = TOOLS[reply.verb]?.(reply.arg) ?? [];
+  const [tool, input] = call ?? [];
   yield {
     type: "message_start",
     message: { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },

@@ -21,6 +21,7 @@ interface Body {
     type?: string;
     role?: string;
     call_id?: string;
+    output?: unknown;
     content?: string | { text?: string; encrypted_content?: string }[];
   }[];
 }
@@ -62,10 +63,10 @@ export async function answerCodex(request: Request, script: Script): Promise<Res
 
 function readConversation(body: Body, headers: Headers): Conversation {
   const items: Item[] = [];
-  for (const { type = "", role, call_id, content } of body.input ?? []) {
+  for (const { type = "", role, call_id, content, output } of body.input ?? []) {
     const blocks = blocksOf(content);
     if (type.endsWith("_output")) {
-      items.push({ kind: "result" });
+      items.push({ kind: "result", text: JSON.stringify(output) });
     } else if (role === "assistant" || type.endsWith("_call")) {
       items.push({ kind: "reply", id: call_id ?? content });
     } else if (type === "agent_message" && blocks[0]?.text?.includes("NEW_TASK")) {

@@ -1,5 +1,6 @@
 /** Both APIs' requests are reduced to a list of these. */
-export type Item = { kind: "prompt"; text: string; via?: string } | { kind: "reply"; id: unknown } | { kind: "result" };
+export type Item =
+  { kind: "prompt"; text: string; via?: string } | { kind: "reply"; id: unknown } | { kind: "result"; text: string };
 
 export interface Conversation {
   api: "claude" | "codex";
@@ -42,11 +43,13 @@ export const nowSeconds = () => Math.floor(Date.now() / 1000);
  * - `[[say TEXT]]` ends the turn; `[[slow SECONDS]]` streams that long; `[[tokens N]]` fills the context.
  * - `[[sh CMD]]` runs a shell tool; `[[risky CMD]]` also makes Codex ask for approval (Claude asks for any write).
  * - `[[ask QUESTION]]` and `[[plan]]` need Plan mode, but for Claude's `ask`; `[[askasync QUESTION]]` is Codex's.
+ * - `[[draft TEXT]]` writes Claude's plan file, which its `[[plan]]` then presents.
  * - `[[agent PROMPT]]` starts a subagent, whose steps are written `((sh sleep 2))`; `[[tool NAME JSON]]` calls any tool.
  * - `[[error STATUS TIMES]]` fails that many requests, by default all; `[[limit SECONDS]]` is a usage limit.
  */
 export class Script {
   readonly prompts: Prompt[] = [];
+  readonly results: string[] = [];
   private readonly seen = new Set<string>();
   private readonly failures = new Map<string, { count: number; since: number }>();
   private serial = 0;
@@ -62,6 +65,7 @@ export class Script {
   private record({ api, model, session, agent, items }: Conversation): void {
     const last = items.findLastIndex((item) => item.kind === "reply");
     const fresh = items.slice(last + 1).filter((item) => item.kind === "prompt");
+    for (const item of items.slice(last + 1)) if (item.kind === "result") this.results.push(item.text);
     for (const [index, { text, via }] of fresh.entries()) {
       // Claude adds a newline when it merges prompts.
       const key = JSON.stringify([api, session, agent, items[last], index, text.trimEnd()]);

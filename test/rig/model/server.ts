@@ -25,6 +25,8 @@ export class ScriptedModel {
   readonly url = this.server.url.origin;
   /** One row for each prompt that reached the model. Retries, titles and compaction add none. */
   readonly prompts = this.script.prompts;
+  /** What it was told of each tool call, as JSON. */
+  readonly results = this.script.results;
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.server.stop(true);
