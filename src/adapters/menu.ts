@@ -86,7 +86,13 @@ export function begins(label: string | undefined, row: string): boolean {
   return label !== undefined && squeezed(label).startsWith(squeezed(row.replace(/…$/, "")));
 }
 
-/** Whether a field holds this text. A long one shows only its end. */
-export function holds(shown: string, text: string): boolean {
-  return shown.trim() !== "" && squeezed(text).endsWith(squeezed(shown));
+/** Whether this is what remains in sight of a text whose start has scrolled away. */
+export function ends(shown: string, text: string): boolean {
+  return squeezed(shown) !== "" && squeezed(text).endsWith(squeezed(shown));
+}
+
+/** Whether a field holds this text, and not a few letters that the user has typed. */
+export function holds(rows: readonly string[], text: string): boolean {
+  const shown = rows.join("");
+  return squeezed(shown) === squeezed(text) || (rows.length > 2 && ends(shown, text));
 }

@@ -54,10 +54,7 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("answering the real %
     room = await new RealRoom().open();
     agent = await room.start(kind, "--name", "it");
   });
-  afterEach(async () => {
-    if ((await agent.card()).status === "waiting") await agent.press("Escape");
-    await rests();
-  });
+  afterEach(() => agent.where("rest", (card) => /idle|success/.test(card.status), 8000));
   afterAll(() => room[Symbol.asyncDispose]());
 
   test("allows a command once, and so is asked again, and denies", async () => {
@@ -104,7 +101,10 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("answering the real %
   test("types nothing in copy mode, and of two answers at once one wins", async () => {
     await raise("[[risky touch raced]] [[risky touch next]]");
     await room.tmux("copy-mode", "-t", agent.id);
-    expect(await room.cli(["answer", "@it", "allow"])).toMatchObject({ exitCode: 2, stderr: /copy mode/ });
+    expect(await room.cli(["answer", "@it", "allow"])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("copy mode"),
+    });
     await room.tmux("copy-mode", "-q", "-t", agent.id);
     const [{ ask_id }] = await asks();
     const results = await Promise.all([1, 2].map(() => room.cli(["answer", ask_id, "allow"])));
@@ -185,7 +185,10 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("answering the real %
   test("denies a plan, and then approves one without loosening anything", async () => {
     await enterPlanMode();
     const plan = (text: string) => (isClaude ? `[[draft ${text}]] [[plan]] [[risky touch built]]` : `[[plan ${text}]]`);
-    expect(await raise(plan("Paint it red"))).toMatchObject({ kind: "plan_approval", detail: /Paint it red/ });
+    expect(await raise(plan("Paint it red"))).toMatchObject({
+      kind: "plan_approval",
+      detail: expect.stringContaining("Paint it red"),
+    });
     await answer(["@it", "deny"]);
     await rests();
     const implemented = () => room.model.prompts.filter(({ text }) => text === "Implement the plan.");

@@ -1,6 +1,19 @@
 import { type Dialog, type Dialogs, KEEP_PLANNING, type Move, PERMISSION, type Reply, squeezed } from "../dialog.ts";
 import type { Ask, Question } from "../events.ts";
-import { begins, decide, hasFooter, holds, type Item, type Menu, readMenu, rowsOf, stepTo, take } from "../menu.ts";
+import {
+  begins,
+  decide,
+  ends,
+  hasFooter,
+  holds,
+  type Item,
+  type Menu,
+  readMenu,
+  rowsOf,
+  stepTo,
+  take,
+} from "../menu.ts";
+import { withoutPanel } from "./panel.ts";
 
 const ALLOW_ONCE = /^Yes$/;
 /** The other ways to accept a plan also switch to a mode that asks less. */
@@ -15,7 +28,7 @@ export const dialogs: Dialogs = {
   },
   deafMs: 500,
   read(screen, ask) {
-    const rows = rowsOf(screen);
+    const rows = rowsOf(withoutPanel(screen));
     const menu = hasFooter(rows) ? readMenu(rows) : undefined;
     if (!menu) return undefined;
     if (ask.kind === "question") return readQuestion(menu, ask.questions ?? []);
@@ -52,7 +65,7 @@ function showsPermission(menu: Menu, { subject }: Ask): boolean {
   if (end < 0) return false;
   const start = body.slice(0, end).findLastIndex(isDashed);
   const shown = body.slice(start + 1, end).join("");
-  return start < 0 ? holds(shown, subject.command) : squeezed(shown) === squeezed(subject.command);
+  return start < 0 ? ends(shown, subject.command) : squeezed(shown) === squeezed(subject.command);
 }
 
 function readQuestion(menu: Menu, questions: readonly Question[]): Dialog | undefined {
@@ -62,15 +75,16 @@ function readQuestion(menu: Menu, questions: readonly Question[]): Dialog | unde
   const state = `${shown}\n${menu.state}`;
   const [first] = menu.items;
   const page = questions.findIndex(({ question }) =>
-    hasHeading ? squeezed(shown) === squeezed(question) : body.length === menu.above.length && holds(shown, question),
+    hasHeading ? squeezed(shown) === squeezed(question) : body.length === menu.above.length && ends(shown, question),
   );
   const question = questions[page];
   if (!question) {
     if (first?.label !== "Submit answers") return undefined;
     return { page: questions.length, state, move: () => stepTo(menu, 1) ?? take(first, true) };
   }
+  // Several questions end with a page of review.
   const move = (reply: Reply): Move | undefined =>
-    question.multiSelect ? tickMany(menu, question, reply) : pickOne(menu, question, reply, questions.length === 1);
+    (question.multiSelect ? tickMany : pickOne)(menu, question, reply, questions.length === 1);
   return { page, state, move: (answer) => ("replies" in answer ? move(answer.replies[page] as Reply) : undefined) };
 }
 
@@ -85,7 +99,7 @@ function pickOne(menu: Menu, { options }: Question, { picks, text }: Reply, last
 }
 
 /** Goes down the list, sets each tick as it should be, and leaves by the button at the end. */
-function tickMany(menu: Menu, { options }: Question, { picks, text }: Reply): Move | undefined {
+function tickMany(menu: Menu, { options }: Question, { picks, text }: Reply, last: boolean): Move | undefined {
   const isTicked = ({ label }: Item): boolean => (TICK.exec(label)?.[1] ?? " ") !== " ";
   const isField = ({ number }: Item): boolean => number === options.length + 1;
   const isWanted = (item: Item): boolean =>
@@ -93,14 +107,14 @@ function tickMany(menu: Menu, { options }: Question, { picks, text }: Reply): Mo
   const isRight = (item: Item): boolean =>
     isTicked(item) === isWanted(item) && (!isField(item) || text === undefined || holds(fieldOf(item), text));
   const wrong = menu.items.find((item) => !isRight(item));
-  if (!wrong) return { press: menu.current ? "down" : "enter" };
+  if (!wrong) return menu.current ? { press: "down" } : { press: "enter", last };
   if (wrong !== menu.current) return stepTo(menu, wrong.number ?? 0);
   const label = wrong.label.replace(TICK, "");
   if (isField(wrong)) return text !== undefined && EMPTY_FIELD.test(label) ? { paste: text } : undefined;
   return begins(options[(wrong.number ?? 0) - 1]?.label, label) ? take(wrong, false) : undefined;
 }
 
-function fieldOf({ label, more }: Item): string {
-  if (!TICK.test(label)) return [label, ...more].join("");
-  return [label.replace(TICK, ""), ...more].join("\n").replace(/\n(Next|Submit)$/, "");
+function fieldOf({ label, more }: Item): string[] {
+  const hasButton = TICK.test(label) && /^(Next|Submit)$/.test(more.at(-1) ?? "");
+  return [label.replace(TICK, ""), ...(hasButton ? more.slice(0, -1) : more)];
 }

@@ -62,7 +62,7 @@ function readQuestion(rows: readonly string[], questions: readonly Question[]): 
   const question = questions[page];
   if (!menu || !question || Number(count) !== questions.length) return undefined;
   if (squeezed(menu.above.slice(1).join("")) !== squeezed(question.question)) return undefined;
-  const notes = top === undefined ? undefined : rows.slice(top + 1, bottom).join("");
+  const notes = top === undefined ? undefined : rows.slice(top + 1, bottom);
   const last = page === questions.length - 1;
   return {
     page,
@@ -75,7 +75,7 @@ function readQuestion(rows: readonly string[], questions: readonly Question[]): 
 /** Free text goes as a note to the item that Codex adds after the agent's own. */
 function reply(
   menu: Menu,
-  notes: string | undefined,
+  notes: readonly string[] | undefined,
   { options }: Question,
   { picks, text }: Reply,
   last: boolean,
@@ -88,6 +88,6 @@ function reply(
   if (!begins(options[pick]?.label ?? "None of the above", label)) return undefined;
   if (text === undefined) return notes === undefined ? take(current, last) : undefined;
   if (notes === undefined) return { press: "tab" };
-  if (notes.trim() === "› Add notes") return { paste: text };
+  if (notes[0]?.trim() === "› Add notes") return { paste: text };
   return holds(notes, text) ? { press: "enter", last } : undefined;
 }

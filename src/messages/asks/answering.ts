@@ -26,6 +26,8 @@ export interface Order {
 const DRAW_MS = 3000;
 const LOOK_EVERY_MS = 15;
 const MAX_MOVES = 200;
+/** A longer one is shown as a placeholder, which could stand for any text. */
+const SMALL_PASTE = /.{1,400}/gsu;
 
 /** Why no key may be pressed now. `passes` if it may be only that the agent has yet to draw. */
 interface Obstacle {
@@ -55,10 +57,10 @@ export class Answering {
   }
 
   private async drive(keys: Keys, pane: string): Promise<void> {
-    const opened = await this.lookFor(keys, pane, () => true);
+    await this.lookFor(keys, pane, () => true);
     await Bun.sleep(this.dialogs.deafMs);
     let dialog = await this.lookFor(keys, pane, () => true);
-    if (dialog.page !== 0 || dialog.state !== opened.state) throw this.failure("someone is answering it in the pane");
+    if (dialog.page !== 0) throw this.failure("someone is answering it in the pane");
     for (let moves = 0; moves < MAX_MOVES; moves++) {
       const move = dialog.move(this.order.answer);
       if (!move) break;
@@ -68,7 +70,7 @@ export class Answering {
       this.hasTyped = true;
       await this.make(keys, move);
       if (move.last) return this.watchClose(keys);
-      const { state, page } = dialog;
+      const { state, page }: Dialog = dialog;
       // A text arrives in pieces.
       const isDrawn = (next: Dialog): boolean =>
         next.state !== state && (!("paste" in move) || next.move(this.order.answer) !== undefined);
@@ -83,7 +85,8 @@ export class Answering {
     if ("type" in move) return keys.type(move.type);
     // A space closes the picker of an `@word`, and keeps a backslash from swallowing the Enter.
     const text = move.paste.replace(/(\\|[@$/]\S*)$/, "$1 ");
-    return keys.paste(adapterFor(this.order.asking.agent.kind)?.composer.pieces?.(text, this.rows) ?? [text]);
+    const pieces = adapterFor(this.order.asking.agent.kind)?.composer.pieces?.(text, this.rows);
+    return keys.paste(pieces ?? text.match(SMALL_PASTE) ?? []);
   }
 
   private async lookFor(keys: Keys, pane: string, isExpected: (dialog: Dialog) => boolean): Promise<Dialog> {
