@@ -60,7 +60,10 @@ describe.each([
 
   test.each([
     ["permission-approve", { kind: "permission", text: expect.stringMatching(/^Bash: \S/) }],
-    ["question", { kind: "question", text: "Which colour?", options: ["Red", "Blue"] }],
+    [
+      "question",
+      { kind: "question", text: "Which colour?", questions: [{ options: [{ label: "Red" }, { label: "Blue" }] }] },
+    ],
   ])("%s says what is asked", (name, ask) => {
     const events = hookEvents(adapter, name);
     const asked = events.slice(0, events.findIndex(({ type }) => type === "asked") + 1);

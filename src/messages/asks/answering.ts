@@ -70,12 +70,12 @@ export class Answering {
       this.hasTyped = true;
       await this.make(keys, move);
       if (move.last) return this.watchClose(keys);
-      const { state, page }: Dialog = dialog;
+      const before: Dialog = dialog;
       // A text arrives in pieces.
       const isDrawn = (next: Dialog): boolean =>
-        next.state !== state && (!("paste" in move) || next.move(this.order.answer) !== undefined);
+        next.state !== before.state && (!("paste" in move) || next.move(this.order.answer) !== undefined);
       dialog = await this.lookFor(keys, pane, isDrawn);
-      if (dialog.page !== page && dialog.page !== page + 1) break;
+      if (dialog.page !== before.page && dialog.page !== before.page + 1) break;
     }
     throw this.failure("its dialog does not offer that answer in a form that RimZ knows");
   }
