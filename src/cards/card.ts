@@ -1,11 +1,13 @@
 import { adapterFor } from "../adapters/registry.ts";
 import type { Config } from "../config/keys.ts";
-import type { Evidence } from "../fleet/activity.ts";
+import type { Evidence, OpenAsk } from "../fleet/activity.ts";
 import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { isWorking } from "../fleet/children.ts";
 import type { Place } from "../fleet/places.ts";
 import type { Status } from "../fleet/status.ts";
+import type { IdleStop } from "../runs/idle-stops.ts";
 import { formatAge } from "../term/format.ts";
+import { type Subagent, totalCost } from "./subagents.ts";
 
 /** All that lists and the sidebar show of one agent. */
 export interface Card {
@@ -26,13 +28,25 @@ export interface Card {
   tip: string | undefined;
   /** When the stall guard would trip. */
   staleAt: number;
+  subagents: readonly Subagent[];
+  /** The first of those that waits for the user. */
+  asking: Agent | undefined;
+  /** With its subagents'. */
+  costUsd: number | undefined;
+  idleStop: IdleStop | undefined;
 }
 
-export function makeCard(agent: Agent, place: Place, config: Config, now: number): Card {
+/** What other features know of an agent. */
+type Ties = Partial<Pick<Card, "subagents" | "idleStop">>;
+
+export function makeCard(agent: Agent, place: Place, config: Config, now: number, ties: Ties = {}): Card {
+  const { subagents = [], idleStop } = ties;
+  const delegates = agent.activity.children.some(isWorking) || subagents.some(({ status }) => status === "running");
+  const asking = subagents.find(({ status }) => status === "waiting")?.agent;
   const { verdict, activity } = agent;
   const running = verdict.status === "running" && !agent.ended;
   const quietMs = config["agents.attention.stalled_after_secs"] * 1000;
-  const stallsAt = running && !activity.children.some(isWorking) ? activity.lastAt + quietMs : Infinity;
+  const stallsAt = running && !delegates && !asking ? activity.lastAt + quietMs : Infinity;
   const repeat = running ? activity.repeat : undefined;
   let guard: Evidence | undefined;
   if (repeat && repeat.count >= config["agents.attention.tool_repeat_attention_after"]) {
@@ -52,6 +66,10 @@ export function makeCard(agent: Agent, place: Place, config: Config, now: number
     tracked: agent.hooked || agent.reported || activity.level !== undefined,
     tip: tipFor(agent),
     staleAt: guard ? Infinity : stallsAt,
+    subagents,
+    asking,
+    costUsd: totalCost(agent, subagents),
+    idleStop,
   };
 }
 
@@ -63,8 +81,13 @@ function tipFor({ kind, reported, hooked, activity }: Agent): string | undefined
   return missed ? adapterFor(kind)?.silentHooksTip : undefined;
 }
 
-export function needsUser({ status }: Card): boolean {
-  return status === "waiting" || status === "failed";
+export function needsUser({ status, asking }: Card): boolean {
+  return status === "waiting" || status === "failed" || asking !== undefined;
+}
+
+/** Where to go for a card: to its subagent, if only that needs the user. */
+export function paneOf({ agent, status, asking }: Card): string | undefined {
+  return (status !== "waiting" && asking?.pane) || agent.pane;
 }
 
 /** The role, else the name, else the kind. */
@@ -100,9 +123,13 @@ export function taskOf({ details, description, firstPrompt }: Agent): string | u
 }
 
 /** What the agent needs the user for, or why it has stopped. */
-export function reasonOf({ agent: { verdict }, guard }: Card): string | undefined {
-  const { ask, error } = verdict;
-  if (!ask) return guard?.cause ?? error?.label;
+export function reasonOf({ agent: { verdict }, guard, asking }: Card): string | undefined {
+  if (verdict.ask) return askText(verdict.ask);
+  if (asking?.verdict.ask) return `@${asking.petName}: ${askText(asking.verdict.ask)}`;
+  return guard?.cause ?? verdict.error?.label;
+}
+
+function askText(ask: OpenAsk): string {
   if (ask.kind === "plan")
     return `Plan: ${ask.text.replace(/^\s*#+\s*(plan\b:?)?/i, "").trim() || "ready for approval"}`;
   return ask.text || "needs an answer";

@@ -3,6 +3,10 @@ import type { Fleet } from "../fleet/fleet.ts";
 import type { Places } from "../fleet/places.ts";
 import { Emitter } from "../os/emitter.ts";
 import type { Settings } from "../room/settings.ts";
+import type { IdleStops } from "../runs/idle-stops.ts";
+import type { Runs } from "../runs/runs.ts";
+import type { Store } from "../store/store.ts";
+import { subagentOf } from "./subagents.ts";
 import { type Card, makeCard, needsUser } from "./card.ts";
 
 /** `urgent` when an agent has just come to need the user; `aged` when only time has passed. */
@@ -19,8 +23,15 @@ export class Cards {
     private readonly fleet: Fleet,
     private readonly places: Places,
     private readonly settings: Settings,
+    private readonly ties: { runs: Runs; idleStops: IdleStops; store: Store },
   ) {
+    const renew = (id: string): void => {
+      if (this.forget(id)) this.announce("routine");
+    };
+    ties.idleStops.changed.on(renew);
+    ties.runs.changed.on(({ type, launcher = "" }) => type === "subagent" && ties.store.afterCommit(() => renew(launcher)));
     fleet.changed.on((agents) => {
+      for (const { parent } of agents) if (parent !== undefined) this.forget(parent);
       // A turn may have moved its checkout to another branch.
       const moved = places.refresh(agents.filter((agent) => this.hasJustFinished(agent)).map((agent) => agent.cwd));
       if (moved) this.made = new WeakMap();
@@ -34,9 +45,18 @@ export class Cards {
     return this.list;
   }
 
+  /** Without the subagents that their parents' cards show. */
+  get roots(): Card[] {
+    return this.all.filter(({ agent: { parent } }) => parent === undefined || !this.fleet.live.has(parent));
+  }
+
   of(agent: Agent): Card {
+    const { runs, idleStops } = this.ties;
     return this.made.getOrInsertComputed(agent, () =>
-      makeCard(agent, this.places.of(agent.cwd), this.settings.config, Date.now()),
+      makeCard(agent, this.places.of(agent.cwd), this.settings.config, Date.now(), {
+        subagents: runs.childrenOf(agent.id).map((run) => subagentOf(run, this.fleet.live.get(run.agent))),
+        idleStop: idleStops.of(agent.id),
+      }),
     );
   }
 
@@ -49,6 +69,12 @@ export class Cards {
   remake(change: Change): void {
     this.made = new WeakMap();
     this.announce(change);
+  }
+
+  private forget(id: string): boolean {
+    const agent = this.fleet.live.get(id);
+    if (agent) this.made.delete(agent);
+    return agent !== undefined;
   }
 
   private announce(change: Change): void {

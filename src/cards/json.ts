@@ -1,16 +1,21 @@
 import { askId } from "../fleet/activity.ts";
-import { contextTokens } from "../fleet/agent.ts";
+import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { isWorking } from "../fleet/children.ts";
+import { timestamp } from "../runs/json.ts";
 import { type Card, contextPercent, contextSeverity, modelLabel, reasonOf, taskOf } from "./card.ts";
+import type { Subagent } from "./subagents.ts";
 
 export type CardJson = ReturnType<typeof cardJson>;
 
-export function timestamp(at: number | undefined): string | null {
-  return at === undefined ? null : new Date(at).toISOString();
+/** How one reader names agents and panes. */
+export interface Reader {
+  me: string | undefined;
+  handleOf(agent: Agent): string;
+  paneAddress(pane: string | undefined): string | undefined;
 }
 
 /** The stable form of a card. What is unknown is null, zero or empty, and never left out. */
-export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: string | undefined }) {
+export function cardJson(card: Card, reader: Reader) {
   const { agent, place } = card;
   const { verdict, activity, details, ended } = agent;
   const { ask, error } = ended ? { ask: undefined, error: undefined } : verdict;
@@ -22,7 +27,7 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
   return {
     id: agent.id,
     kind: agent.kind,
-    handle: seen.handle,
+    handle: reader.handleOf(agent),
     name: agent.name ?? agent.petName,
     name_explicit: agent.name !== undefined,
     pet_name: agent.petName,
@@ -30,7 +35,8 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
     role: agent.role ?? null,
     team: null,
     mode: agent.mode ?? null,
-    me: seen.me,
+    me: agent.id === reader.me,
+    parent: agent.parent ?? null,
     session_id: agent.session ?? null,
     pid: agent.process?.pid ?? null,
     status: ended ? ("ended" as const) : card.status,
@@ -55,7 +61,8 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
     description: taskOf(agent) ?? null,
     pending_waits: [],
     queued_messages: agent.holds?.message ?? 0,
-    sub_agents: activity.children.map((child) => ({
+    idle_stop: card.idleStop && { after_secs: card.idleStop.afterMs / 1000, asked_at: timestamp(card.idleStop.askedAt) },
+    sub_agents: [...activity.children.map((child) => ({
       id: child.id,
       type: child.role ?? null,
       task: child.task ?? null,
@@ -63,7 +70,8 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
       status: !isWorking(child) || ended ? "done" : ask?.child === child.id ? "waiting" : "running",
       started_at: timestamp(child.startedAt),
       ended_at: timestamp(child.endedAt),
-    })),
+      ...{ handle: null, run_id: null, pane: null, cost_usd: null },
+    })), ...card.subagents.map((child) => subagentJson(child, reader))],
     model: { id: details.model ?? null, effort: details.effort ?? null, label: modelLabel(agent) ?? null },
     context: {
       fill_pct: contextPercent(agent) ?? null,
@@ -78,7 +86,7 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
       output_tokens: details.context?.output ?? 0,
       cache_read_tokens: details.context?.cacheRead ?? 0,
       cache_write_tokens: details.context?.cacheWrite ?? 0,
-      cost_usd: details.costUsd ?? null,
+      cost_usd: card.costUsd ?? null,
       active_secs: Math.round(
         (agent.activeMs + (verdict.status === "running" ? (ended?.at ?? Date.now()) - agent.since : 0)) / 1000,
       ),
@@ -96,16 +104,33 @@ export function cardJson(card: Card, seen: { handle: string; me: boolean; pane: 
       cwd: agent.cwd,
       worktree: place.checkout ?? null,
       branch: place.branch ?? null,
-      pane: (!ended && seen.pane) || null,
+      pane: (!ended && reader.paneAddress(agent.pane)) || null,
       pr: null,
     },
     transcript_path: agent.transcript ?? null,
-    budget: { cap: null, spent_usd: details.costUsd ?? 0, parked: false, park: null },
+    budget: { cap: null, spent_usd: card.costUsd ?? 0, parked: false, park: null },
+  };
+}
+
+function subagentJson({ run, agent, status, costUsd }: Subagent, reader: Reader) {
+  const ending = run.status === "completed" ? "done" : run.status;
+  return {
+    id: run.agent,
+    type: run.kind,
+    task: run.task,
+    model: agent?.details.model ?? null,
+    status: status === "waiting" ? status : ending,
+    started_at: timestamp(run.startedAt),
+    ended_at: timestamp(run.endedAt),
+    handle: agent ? reader.handleOf(agent) : `@${run.name}`,
+    run_id: run.id,
+    pane: reader.paneAddress(agent?.pane) ?? null,
+    cost_usd: costUsd ?? null,
   };
 }
 
 /** Higher is more urgent: by status, and by up to one more point over the first hour of waiting. */
-function attentionScore({ status, unread, since }: Card): number {
-  const base = { failed: 4, waiting: 4, paused: 2, success: unread ? 1 : 0, running: 0, idle: 0 }[status];
+function attentionScore({ status, unread, since, asking }: Card): number {
+  const base = { failed: 4, waiting: 4, paused: 2, success: unread ? 1 : 0, running: 0, idle: 0 }[asking ? "waiting" : status];
   return base && base + Math.min(1, Math.floor((Date.now() - since) / 36_000) / 100);
 }

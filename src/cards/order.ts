@@ -13,7 +13,7 @@ export interface Standing {
 
 export function standingOf(card: Card): Standing {
   const { id, launch, activity, registeredAt } = card.agent;
-  const needsSince = needsUser(card) ? card.since : undefined;
+  const needsSince = needsUser(card) ? (card.asking?.since ?? card.since) : undefined;
   return {
     cohort: launch?.id ?? id,
     index: launch?.index ?? 0,

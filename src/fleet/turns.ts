@@ -46,6 +46,12 @@ export class Turns {
     return this.store.db.query<TurnRecord, [string]>(sql).get(agent) ?? undefined;
   }
 
+  /** An agent's turns after this one, oldest first. */
+  after(agent: string, turn: number): TurnRecord[] {
+    const sql = `SELECT ${COLUMNS} FROM turns WHERE agent = ? AND id > ? ORDER BY id`;
+    return this.store.db.query<TurnRecord, [string, number]>(sql).all(agent, turn);
+  }
+
   /** For the fleet alone, which calls it with each change to an agent. */
   follow(before: Agent, agent: Agent, event?: AgentEvent): void {
     // A prompt can come before the status has shown the rest between the two turns.

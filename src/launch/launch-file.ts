@@ -24,14 +24,20 @@ const SHELL_VARIABLES =
 /** Success, and the signals by which someone ends a program on purpose: HUP, INT, KILL and TERM. */
 const QUIET_EXITS = "0|129|130|137|143";
 
+/** The lines of a shell script that set an environment. */
+export function exportLines(env: Env): string[] {
+  return Object.entries(env)
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLES.test(name))
+    .map(([name, value]) => `export ${name}=${shellLine([value ?? ""])}`);
+}
+
 function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
-  const exports = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name) && !SHELL_VARIABLES.test(name));
   const report = hookCommand({ kind: LAUNCH_KIND, route: "pane" });
   // The inner shell reports its own pid and then becomes the agent.
   const run = reports ? ["/bin/sh", "-c", `echo "{\\"pid\\":$$}" | ${report}; exec "$@"`, "rimz", ...argv] : argv;
   const lastWords = `printf '\\n%s exited with code %s. Press Enter to close.\\n' ${shellLine(argv.slice(0, 1))} $1`;
   return [
-    ...exports.map(([name, value]) => `export ${name}=${shellLine([value ?? ""])}`),
+    ...exportLines(env),
     // It holds the caller's secrets, and must never run twice.
     'rm -- "$0" || exit',
     // Ctrl-C and Ctrl-\ are for the agent.

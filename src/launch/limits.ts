@@ -4,10 +4,15 @@ import { UserError } from "../os/errors.ts";
 import type { Seat } from "./plan.ts";
 
 /** What an agent that was given no mode is taken to be in. */
-const USUAL_MODE = "auto";
+export const USUAL_MODE = "auto";
 
 /** How many agents have launched one another to get to this launch. */
-export function chainDepth(parent: Pick<Agent, "launch"> | undefined, limit: number): number {
+export function chainDepth(parent: Pick<Agent, "launch" | "parent"> | undefined, limit: number): number {
+  if (parent?.parent !== undefined) {
+    throw new UserError("failed", "a subagent launches nothing", {
+      fix: "do the work here, or say in your answer what else is needed",
+    });
+  }
   const depth = parent ? (parent.launch?.depth ?? 0) + 1 : 0;
   if (depth <= limit) return depth;
   throw new UserError("failed", `agents may launch one another only ${limit} times in a row`, {

@@ -1,31 +1,24 @@
-import type { Presence } from "../fleet/presence.ts";
-import { decideOnce } from "../rpc/calls.ts";
+import type { Directory } from "../fleet/directory.ts";
+import type { Fleet } from "../fleet/fleet.ts";
 import { method } from "../rpc/method.ts";
 import type { Caller } from "../rpc/protocol.ts";
-import type { Store } from "../store/store.ts";
-import { confirmPanes, type Opener, openPanes } from "./open.ts";
-import { type Prepared, type Preparer, prepareLaunch } from "./prepare.ts";
+import type { Launcher } from "./launcher.ts";
+import type { Prepared } from "./prepare.ts";
 import { LaunchRequest } from "./request.ts";
 
-type Parts = Preparer & Opener & { store: Store; presence: Presence };
+interface Parts {
+  launcher: Launcher;
+  fleet: Fleet;
+  directory: Directory;
+}
 
 export function launchMethods(parts: Parts) {
-  const { room, store, fleet, presence } = parts;
   return {
     "agents.launch": method(LaunchRequest, async (request, call) => {
-      await presence.refresh();
-      await room.assertSetup();
-      const { decision: prepared, repeated } = decideOnce(store, call.id, () =>
-        fleet.write(() => prepareLaunch(parts, request, call)),
-      );
-      let { placement } = prepared;
-      if (placement !== "here") {
-        if (repeated) await confirmPanes(fleet, prepared);
-        else placement = await openPanes(parts, prepared, call.caller);
-        await presence.refresh();
-      }
+      const [prepared] = (await parts.launcher.launch([request], call, "session")) as [Prepared];
+      const { cwd: path, placement, warnings } = prepared;
       const runHere = placement === "here" ? prepared.columns[0]?.[0]?.argv : undefined;
-      return { path: prepared.cwd, placement, agents: members(parts, prepared, request, call.caller), runHere };
+      return { path, placement, agents: members(parts, prepared, request, call.caller), runHere, warnings };
     }),
   };
 }

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
+import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { removeFile } from "../os/files.ts";
 import type { Room } from "../room/room.ts";
 import type { Caller } from "../rpc/protocol.ts";
-import type { Placement } from "./placement.ts";
+import { type Placement, type Spot, subagentSpot } from "./placement.ts";
 import type { Prepared, PreparedPane } from "./prepare.ts";
 
 export interface Opener {
   room: Room;
   fleet: Fleet;
+  directory: Directory;
   /** A new tab gets its sidebar first, so that its panes are laid out in the space that is really theirs. */
   sidebarFor(tabWidth: number): { argv: string[]; width: number };
 }
@@ -17,14 +19,12 @@ export interface Opener {
 const RECHECK_MS = 3000;
 
 /** Gives where the panes went: a pane that is too small to split gives way to a tab. */
-export async function openPanes(
-  { room, fleet, sidebarFor }: Opener,
-  { placement, tabName, takesFocus, columns }: Prepared,
-  caller: Caller,
-): Promise<Placement> {
+export async function openPanes(parts: Opener, prepared: Prepared, caller: Caller): Promise<Placement> {
+  const { room, fleet, sidebarFor } = parts;
+  const { takesFocus, columns } = prepared;
   const panes = columns.flat();
-  const beside = placement === "split" ? room.paneOf(caller.env) : undefined;
-  const split = beside && panes[0] && (await room.session.split(beside, panes[0]).catch(() => undefined));
+  const { spot, tabName } = destination(parts, prepared, caller);
+  const split = spot && panes[0] && (await room.session.split(spot.pane, panes[0], spot.side).catch(() => undefined));
   const openTab = (): Promise<string[]> =>
     room.session.openTab(tabName, columns, sidebarFor(room.activeTab?.width ?? 0));
   let opened: string[];
@@ -48,19 +48,34 @@ export async function openPanes(
   return split ? "split" : "tab";
 }
 
-/** The server died under this call. A launch file that has deleted itself was run; none is ever started again. */
-export async function confirmPanes(fleet: Fleet, { columns }: Prepared): Promise<void> {
-  const panes = columns.flat();
-  const unstarted = (): PreparedPane[] => panes.filter(({ file }) => file !== undefined && existsSync(file));
-  for (const deadline = Date.now() + RECHECK_MS; unstarted().length > 0 && Date.now() < deadline; ) await Bun.sleep(20);
-  const lost = unstarted();
-  if (lost.length === 0) return;
-  abandon(fleet, lost);
-  const message = `the room's server restarted, and ${lost.length} of ${panes.length} cells were not opened`;
-  throw new UserError("failed", message, { fix: "see `rimz agents list`, and launch what is missing" });
+function destination(
+  { room, fleet, directory }: Opener,
+  { placement, tabName, parent: parentId = "" }: Prepared,
+  caller: Caller,
+): { spot: Spot | undefined; tabName: string } {
+  const parent = fleet.record(parentId);
+  if (!parent) {
+    const pane = placement === "split" ? room.paneOf(caller.env) : undefined;
+    return { spot: pane && { pane }, tabName };
+  }
+  const lane = directory.laneOf(parent);
+  const inLane = [...fleet.live.values()].filter((agent) => agent.parent && directory.laneOf(agent) === lane);
+  const own = inLane.filter((agent) => agent.parent === parent.id);
+  const [ownPanes, lanePanes] = [new Set(own.map(({ pane }) => pane)), new Set(inLane.map(({ pane }) => pane))];
+  return {
+    spot: subagentSpot(room.layout?.tabs ?? [], parent.pane, ownPanes, lanePanes),
+    tabName: `#${lane} subagents`,
+  };
 }
 
-function abandon(fleet: Fleet, panes: PreparedPane[]): void {
+/** The server died under this call. A launch file that has deleted itself was run, and these were not. */
+export async function unstartedPanes(panes: PreparedPane[]): Promise<PreparedPane[]> {
+  const unstarted = (): PreparedPane[] => panes.filter(({ file }) => file !== undefined && existsSync(file));
+  for (const deadline = Date.now() + RECHECK_MS; unstarted().length > 0 && Date.now() < deadline; ) await Bun.sleep(20);
+  return unstarted();
+}
+
+export function abandon(fleet: Fleet, panes: PreparedPane[]): void {
   fleet.write(() => {
     for (const { file, agentId = "" } of panes) {
       if (file) removeFile(file);

@@ -4,13 +4,11 @@ import { adapterFor, adapters } from "../adapters/registry.ts";
 import { RESERVED_NAMES } from "../fleet/address.ts";
 import { UserError } from "../os/errors.ts";
 import { type Cell, parseLayout } from "./layout.ts";
+import { MAX_PROMPT_BYTES, promptTooLong } from "./prompt.ts";
 import type { LaunchRequest } from "./request.ts";
 
 export type AgentSeat = Cell & { type: "agent"; adapter: Adapter; mode: Mode | undefined; prompt?: string };
 export type Seat = AgentSeat | (Cell & { type: "shell" }) | (Cell & { type: "program" });
-
-/** Leaves room beneath the 128 KiB that Linux allows one argument. */
-const MAX_PROMPT_BYTES = 122_880;
 
 function usage(message: string, fix: string): UserError {
   return new UserError("usage", message, { fix });
@@ -33,6 +31,9 @@ export function planSeats(request: LaunchRequest, isInstalled: (program: string)
   const { model, effort, mode, description } = request;
   if (model === "" || effort === "")
     throw usage(`--${model === "" ? "model" : "effort"} is empty`, "give it a value, or leave it out");
+  const flagLike = [model, effort].find((value) => value?.startsWith("-"));
+  if (flagLike) throw usage(`'${flagLike}' is no model or effort`, "give the flag its value");
+  if (request.detach && !prompt?.trim()) throw usage("--detach needs a prompt", "without one there is no report to drop");
   if (
     agents.length === 0 &&
     [prompt, model, effort, mode, description, request.args[0]].some((value) => value !== undefined)
@@ -81,11 +82,8 @@ function checkHandle(handle: string, what: string): void {
 
 function leaderOf(agents: AgentSeat[], prompt: string): AgentSeat {
   const leader = (agents.find((seat) => seat.role) ?? agents[0]) as AgentSeat;
-  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) {
-    throw new UserError("failed", `the prompt is over the limit of ${MAX_PROMPT_BYTES} bytes`, {
-      fix: "save it in a file, and ask the agent to read that",
-    });
-  }
+  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw promptTooLong();
+  if (prompt.includes("\0")) throw usage("the prompt holds a NUL byte", "give text, or the path of the file");
   if (!leader.role && agents.filter((seat) => seat.word === leader.word).length > 1) {
     throw usage(
       `which ${leader.word} gets the prompt?`,

@@ -1,23 +1,18 @@
-import { basename } from "node:path";
 import type { Agent } from "../fleet/agent.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { inheritedLane, MAIN_LANE, type Places } from "../fleet/places.ts";
+import type { Places } from "../fleet/places.ts";
 import type { PaneSpec } from "../mux/multiplexer.ts";
 import { multiplexer } from "../mux/registry.ts";
-import { UserError } from "../os/errors.ts";
-import type { Env } from "../os/paths.ts";
-import { findProgram } from "../os/run.ts";
 import { roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
 import type { Call } from "../rpc/method.ts";
-import { agentCommand, inheritedEnv } from "./command.ts";
+import type { Checked } from "./check.ts";
+import { agentCommand } from "./command.ts";
 import { runLaunchFile, writeLaunchFile } from "./launch-file.ts";
-import { chainDepth, withinModeOf } from "./limits.ts";
 import { choosePlacement, newTabName, type Placement } from "./placement.ts";
-import { type AgentSeat, planSeats, type Seat } from "./plan.ts";
-import type { LaunchRequest } from "./request.ts";
+import type { AgentSeat, Seat } from "./plan.ts";
 
 export interface Preparer {
   room: Room;
@@ -40,27 +35,22 @@ export interface Prepared {
   placement: Placement;
   tabName: string;
   takesFocus: boolean;
+  /** The agent beside which a subagent opens, whatever `placement` says. */
+  parent: string | undefined;
+  warnings: Checked["warnings"];
   columns: PreparedPane[][];
 }
 
-/** Refuses a launch, or else writes its agents' records and its launch files. */
-export function prepareLaunch(parts: Preparer, request: LaunchRequest, { id, caller }: Call): Prepared {
-  const { room, settings, fleet, places, directory } = parts;
+/** Writes a launch's records and its launch files. */
+export function prepareLaunch(parts: Preparer, checked: Checked, { id, caller }: Call): Prepared {
+  const { room, settings, fleet } = parts;
+  const { request, purpose, env, cwd, launcher, depth, columns, lane, channel, warnings } = checked;
   const { paneVariables } = multiplexer(room.record.server?.mux);
-  const env = { ...inheritedEnv(caller.env, paneVariables), ...room.variables(caller.env) };
-  const cwd = request.cwd ?? (places.of(caller.cwd).checkout ? caller.cwd : places.root);
-  const parent = directory.callingAgent(caller);
-  const columns = planSeats(request, (program) => findProgram(program, env, cwd) !== undefined).map((column) =>
-    column.map((seat) => withinModeOf(parent, seat)),
-  );
   const seats = columns.flat();
-  const depth = chainDepth(parent, settings.config["agents.max-chain-length"]);
-  refuseTakenName(fleet, request.name);
-
-  const { lane, channel } = chooseLane(parts, request, cwd, caller.env);
+  const parent = purpose === "subagent" ? launcher?.id : undefined;
   const variables: Record<string, string> = lane === undefined ? {} : { RIMZ_CHANNEL: lane };
   const callerPane = room.paneOf(caller.env);
-  const placement = choosePlacement(request, seats, { inPane: !!callerPane, isAgent: !!parent }, settings.config);
+  const placement = choosePlacement(request, seats, { inPane: !!callerPane, isAgent: !!launcher }, settings.config);
 
   const register = (seat: AgentSeat): Agent =>
     fleet.add({
@@ -69,6 +59,7 @@ export function prepareLaunch(parts: Preparer, request: LaunchRequest, { id, cal
       mode: seat.mode,
       name: request.name,
       description: request.description,
+      parent,
       cwd,
       lane,
       channel,
@@ -98,26 +89,9 @@ export function prepareLaunch(parts: Preparer, request: LaunchRequest, { id, cal
     cwd,
     placement,
     tabName: newTabName(request, seats),
-    takesFocus: !request.background && !parent,
+    takesFocus: !request.background && !launcher,
+    parent,
+    warnings,
     columns: columns.map((column) => column.map(preparePane)),
   };
-}
-
-function chooseLane(
-  { fleet, places }: Preparer,
-  request: LaunchRequest,
-  cwd: string,
-  env: Env,
-): Pick<Agent, "lane" | "channel"> {
-  if (request.channel === undefined && request.cwd === undefined) return inheritedLane(env, cwd, fleet.live.values());
-  const lane = request.channel ?? (cwd === places.root ? MAIN_LANE : basename(cwd));
-  return lane === MAIN_LANE || lane === "" ? {} : { lane, channel: request.channel !== undefined };
-}
-
-function refuseTakenName(fleet: Fleet, name: string | undefined): void {
-  const word = name?.toLowerCase();
-  if (!word || !fleet.find((agent) => agent.name?.toLowerCase() === word || agent.petName === word)) return;
-  throw new UserError("failed", `an agent named ${name} is already running`, {
-    fix: `choose another name, or \`rimz agents stop @${name}\``,
-  });
 }

@@ -16,6 +16,8 @@ export const LaunchRequest = v.object({
   cwd: text,
   placement: v.optional(v.picklist(["tab", "pane"])),
   background: v.boolean(),
+  /** The agent that launches it wants no report. */
+  detach: v.optional(v.boolean()),
   /** Whether the caller has a terminal to give to the agent. */
   interactive: v.boolean(),
 });

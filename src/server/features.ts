@@ -5,6 +5,7 @@ import { controlMethods } from "../fleet/control.ts";
 import { fleetSchema } from "../fleet/schema.ts";
 import { fleetServices } from "../fleet/services.ts";
 import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
+import { Launcher } from "../launch/launcher.ts";
 import { launchMethods } from "../launch/methods.ts";
 import { askServices } from "../messages/asks/services.ts";
 import { paneServices } from "../messages/panes/services.ts";
@@ -46,17 +47,19 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const room = new Room(home, state, record, settings);
   const agents = fleetServices(store, room, spool, env);
   const { methods: messageMethods, ...messages } = messageServices({ ...agents, store, settings, room, spool, waits });
-  const cards = new Cards(agents.fleet, agents.places, settings);
-  const parts = { ...agents, ...messages, store, settings, room, spool, waits, cards, env };
+  const below = { ...agents, ...messages, store, settings, room, spool, waits, env };
+  const launcher = new Launcher({ ...below, sidebarFor: (width: number) => docking.sidebarFor(width) });
+  const supervision = runServices({ ...below, launcher });
+  const { runs, idleStops } = supervision;
+  const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store });
+  const parts = { ...below, launcher, runs, cards };
 
   markCardsRead(cards, agents.fleet, room);
   markTabs(room, cards);
   const view = new RoomView(parts);
-  const docking = new Docking(room, settings, paths.sidebars);
+  const docking: Docking = new Docking(room, settings, paths.sidebars);
   new Sidebars(room, view, settings, paths.sidebars);
 
-  const launching = { ...parts, sidebarFor: (width: number) => docking.sidebarFor(width) };
-  const runs = runServices(launching);
   const transcript = transcriptServices(parts);
 
   return {
@@ -67,11 +70,11 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
-      ...launchMethods(launching),
+      ...launchMethods(parts),
       ...messageMethods,
       ...askServices(parts).methods,
       ...paneServices(parts).methods,
-      ...runs.methods,
+      ...supervision.methods,
       ...transcript.methods,
       ...cardMethods(parts),
       ...sidebarMethods(view, parts),
@@ -81,20 +84,20 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       await agents.start();
       if (room.layout) await room.assertSetup();
       messages.courier.start();
-      runs.start();
+      supervision.start();
       transcript.start();
     },
     /** Once a second. */
     tick(): void {
       agents.tick();
       cards.tick();
-      runs.tick();
+      supervision.tick();
       transcript.tick();
     },
     /** Once a minute. */
     sweep(): void {
       agents.sweep();
-      runs.sweep();
+      supervision.sweep();
       transcript.sweep();
       spool.removeOrphans();
       removeUnusedLaunchFiles(paths.launches);
@@ -102,7 +105,6 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     },
     close(): void {
       messages.courier.stop();
-      runs.close();
       transcript.close();
       room.disconnect();
       store.close();

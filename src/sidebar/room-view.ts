@@ -36,7 +36,7 @@ export class RoomView {
     this.built ??= buildModel({
       root: places.root,
       path: tilde(places.root, env),
-      cards: cards.all,
+      cards: cards.roots,
       processes: this.processRows(),
       alerts: this.alerts(),
       focusKey: room.focusKey,

@@ -9,6 +9,7 @@ export const command: Group = {
     launch: () => import("./launch.ts"),
     list: () => import("./list.ts"),
     show: () => import("./show.ts"),
+    wait: () => import("./wait.ts"),
     focus: () => import("./focus.ts"),
     compact: () => import("./compact.ts"),
     stop: () => import("./stop.ts"),

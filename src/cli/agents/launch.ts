@@ -1,3 +1,4 @@
+import type { LaunchRequest } from "../../launch/request.ts";
 import { UserError } from "../../os/errors.ts";
 import { tilde } from "../../os/paths.ts";
 import { replaceProcess } from "../../os/run.ts";
@@ -6,13 +7,16 @@ import { span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
 import { defineCommand, json, optional, toggle, valued } from "../command.ts";
 import { connect } from "../connect.ts";
+import { runFlags } from "./run-flags.ts";
 
 export const command = defineCommand({
   summary: "Launch one agent, or a layout of agents and programs",
   details:
     "In SPEC, `,` starts a column and `+` or `/` adds a row. A cell is an agent (claude, codex), with a mode if you like " +
     "(-plan, -ask, -auto, -yolo) and a role (claude:planner); or `term`, a shell; or any program on PATH.\n\n" +
-    "One agent takes over the calling pane until it exits. Several cells, a channel, or a call from outside the room get a new tab.",
+    "One agent takes over the calling pane until it exits. Several cells, a channel, or a call from outside the room get a new tab.\n\n" +
+    "With -p, one agent does one task in a pane of its own, and the command prints its answer. The exit code is 0 if it " +
+    "completed, 1 if it failed, 123 if --verify never passed, 124 on a timeout and 130 if it was canceled.",
   args: {
     spec: optional("What to launch"),
     prompt: optional("The first prompt, for the first role or else the first agent"),
@@ -26,9 +30,12 @@ export const command = defineCommand({
     description: valued("TEXT", "The card's label until the session names itself"),
     channel: valued("NAME", "Group the agents in a lane of this name"),
     cwd: valued("DIR", "Run in this directory"),
-    bg: toggle("Leave the focus where it is"),
+    bg: toggle("Leave the focus where it is. With -p: print the run's name, and return"),
+    detach: toggle("For an agent as the caller: send it no report"),
     newTab: toggle("Open a new tab", { excludes: ["newPane"] }),
     newPane: toggle("Split the calling pane"),
+    print: toggle("Run one supervised task, and print its answer", { short: "p" }),
+    ...runFlags,
     json,
   },
   passthrough: "passed to each agent's own command line",
@@ -37,11 +44,14 @@ export const command = defineCommand({
     'rimz agents codex-auto "fix the failing test" --bg',
     "rimz agents 'claude:planner,codex:coder+term' --channel billing",
     "rimz agents claude -- --add-dir ../docs",
+    'rimz agents codex "make the tests pass" -p --timeout 30m --verify "npm test"',
   ],
-  async run({ spec, ask, yolo, bg, newTab, newPane, cwd, json: asJson, ...flags }, context) {
+  async run({ spec, ask, yolo, bg, newTab, newPane, cwd, print, json: asJson, ...rest }, context) {
     const { out, env } = context;
+    const { outputFormat, stdin, timeout, keep, verify, maxAttempts, ...flags } = rest;
+    const terms = { outputFormat, stdin, timeout, keep, verify, maxAttempts };
     await refuseSlips(spec, flags.prompt);
-    const { runHere, ...receipt } = await connect(context).call("agents.launch", {
+    const request: LaunchRequest = {
       ...flags,
       spec: spec ?? "",
       args: context.passthrough,
@@ -50,7 +60,15 @@ export const command = defineCommand({
       placement: newTab ? "tab" : newPane ? "pane" : undefined,
       background: bg,
       interactive: context.interactive && !asJson,
-    });
+    };
+    if (print) return (await import("./run.ts")).supervise(request, terms, context);
+    const stray = Object.entries(terms).find(([, value]) => value !== undefined && value !== false)?.[0];
+    if (stray) {
+      const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
+      throw new UserError("usage", `--${flag} is for a supervised run`, { fix: "add -p" });
+    }
+    const { runHere, warnings, ...receipt } = await connect(context).call("agents.launch", request);
+    for (const { message, fix } of warnings) out.warn(message, fix);
     if (runHere) replaceProcess(runHere, env);
     out.result(receipt, ({ path, placement, agents }) => [
       `launched in ${tilde(path, env)}, in a new ${placement === "tab" ? "tab" : "pane"}`,

@@ -19,15 +19,18 @@ export function ageOf(time: string): string {
   return formatAge(Date.now() - Date.parse(time));
 }
 
-function brief(text: string): Span {
+export function brief(text: string): Span {
   return clip([span(plainLine(text.slice(0, 4 * TEXT_WIDTH)))], TEXT_WIDTH)[0] ?? span("");
 }
 
 export function formatList(agents: CardJson[]): (Line | string)[] {
   const lanes = Map.groupBy(agents, (agent) => agent.placement.channel);
-  const needy = agents.filter(({ status }) => ["waiting", "failed", "paused"].includes(status));
+  const needy = agents.filter(
+    ({ status, sub_agents }) =>
+      ["waiting", "failed", "paused"].includes(status) || sub_agents.some((child) => child.status === "waiting"),
+  );
   needy.sort((a, b) => a.timeline.status_since.localeCompare(b.timeline.status_since));
-  const running = agents.filter(({ status }) => status === "running").length;
+  const running = agents.filter((agent) => agent.status === "running" && !needy.includes(agent)).length;
   const counts = [
     [needy.length, needy.length === 1 ? "needs you" : "need you"],
     [running, "running"],
@@ -52,9 +55,12 @@ export function formatList(agents: CardJson[]): (Line | string)[] {
   lines.push("", header);
   for (const [lane, members] of lanes) {
     lines.push([span(laneTitle(lane, members), { tone: "meta", bold: true })]);
-    for (const { description } of members) {
+    for (const { description, sub_agents } of members) {
       lines.push(rows.shift() ?? []);
       if (description) lines.push([span("    "), span(brief(description).text, DIM)]);
+      for (const { handle, status, task, pane } of sub_agents) {
+        if (pane) lines.push([span(`    ⧉ ${handle} ${status}  `), span(brief(task ?? "").text, DIM)]);
+      }
     }
   }
   return lines;

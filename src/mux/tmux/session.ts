@@ -89,9 +89,10 @@ export class TmuxSession implements Session {
     return panes;
   }
 
-  split(pane: Pane, spec: PaneSpec): Promise<string> {
+  split(pane: Pane, spec: PaneSpec, side?: "right" | "below"): Promise<string> {
     // A cell is about twice as tall as it is wide.
-    return this.spawn(["split-window", "-d", pane.width > 2.5 * pane.height ? "-h" : "-v", "-t", pane.id], spec);
+    const sideways = side ? side === "right" : pane.width > 2.5 * pane.height;
+    return this.spawn(["split-window", "-d", sideways ? "-h" : "-v", "-t", pane.id], spec);
   }
 
   async dockSidebar(target: string, argv: string[], width: number): Promise<void> {

@@ -1,3 +1,4 @@
+import { paneOf } from "../../cards/card.ts";
 import { visitingOrder } from "../../cards/order.ts";
 import type { Pane, Tab } from "../../mux/multiplexer.ts";
 import { renderLine, type Styling } from "../../term/style.ts";
@@ -123,7 +124,8 @@ export class SidebarPane {
         const here = queue.findIndex((card) => card.agent.id === selected?.key);
         // The unread come first wherever the user stands; the rest take turns.
         const start = action.by > 0 && (here < 0 || queue[0]?.unread) ? 0 : Math.max(0, here) + action.by;
-        go(queue.at(start % queue.length)?.agent.pane);
+        const next = queue.at(start % queue.length);
+        go(next && paneOf(next));
         break;
       }
       case "scroll":
@@ -131,7 +133,7 @@ export class SidebarPane {
         break;
       case "click":
         // By the frame that is on the screen, which is what the user aimed at.
-        go(this.frame?.targets[action.line]?.pane);
+        go(this.frame?.childPanes.get(action.line) ?? this.frame?.targets[action.line]?.pane);
         break;
       case "open":
         go(selected?.pane);

@@ -2,11 +2,11 @@ import { adapterFor } from "../../adapters/registry.ts";
 import { type Card, contextPercent, contextSeverity, labelOf, modelLabel, reasonOf, taskOf } from "../../cards/card.ts";
 import { LOOKS } from "../../cards/looks.ts";
 import { type Agent, contextTokens } from "../../fleet/agent.ts";
-import { type Child, isWorking } from "../../fleet/children.ts";
 import { formatAge, formatCount, formatDollars } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
 import { clip, gap, type Line, lineWidth, type Span, span, spread, type Tone } from "../../term/style.ts";
 import { wrap } from "../../term/wrap.ts";
+import { childLines } from "./child-lines.ts";
 import type { ProcessRow } from "./model.ts";
 
 export interface CardView {
@@ -19,7 +19,6 @@ export interface CardView {
 const DIM = { dim: true };
 const INDENT = gap(2);
 const QUIET_MS = 5 * 60_000;
-const RECENT_CHILD_MS = 900_000;
 const SPINNERS = { thinking: "⠁⠂⠄⡀⢀⠠⠐⠈", acting: "⢿⣻⣽⣾⣷⣯⣟⡿", delegating: "⢄⢂⢁⡁⡈⡐⡠", compacting: "▇▆▅▄▃▂▁" };
 const METER_TONES: Record<ReturnType<typeof contextSeverity>, Tone> = {
   calm: "cool",
@@ -45,7 +44,7 @@ export function cardLines(card: Card, view: CardView): Line[] {
     ...(card.tip ? wrap(`tip: ${card.tip}`, width - 2, 2).map((text) => [span(text, DIM)]) : []),
     ...meter(card, { ...view, width: width - 2 }),
     ...(open ? statistics(card, { ...view, width: width - 2 }) : []),
-    ...children(card, { ...view, width: width - 2 }),
+    ...childLines(card, { ...view, width: width - 2 }),
   ];
   return [identity(card, width), ...body.map((line) => [INDENT, ...clip(line, width - 2)])];
 }
@@ -61,8 +60,8 @@ export function processLines({ program, commandLine }: ProcessRow, width: number
 }
 
 function identity(card: Card, width: number): Line {
-  const { agent } = card;
-  const { effort, window, costUsd = 0 } = agent.details;
+  const { agent, costUsd = 0 } = card;
+  const { effort, window } = agent.details;
   const adapter = adapterFor(agent.kind);
   const left = [
     statusGlyph(card, undefined),
@@ -93,7 +92,7 @@ function description(card: Card, width: number): Line[] {
   const { ask } = card.agent.verdict;
   const [first = "", ...others] = ask?.kind === "question" ? reason.split("\n") : [reason];
   const more = others.length > 0 ? [span(` +${others.length}`, DIM)] : [];
-  const style = { tone: LOOKS[card.status].style.tone, bold: card.unread };
+  const style = { tone: LOOKS[card.asking ? "waiting" : card.status].style.tone, bold: card.unread };
   const lines = wrap(first, width, 2).map((text): Line => [span(text, style)]);
   return lines.map((line, index) =>
     index === lines.length - 1 ? [...clip(line, width - lineWidth(more)), ...more] : line,
@@ -142,21 +141,4 @@ function statistics({ agent }: Card, { width }: CardView): Line[] {
     if (count && lineWidth(line) + part.width <= width) line.push(part);
   }
   return line.length > 0 ? [line] : [];
-}
-
-function children({ agent }: Card, { width, open, now }: CardView): Line[] {
-  const all = agent.activity.children;
-  if (all.length === 0) return [];
-  const working = all.filter(isWorking);
-  const recent = all.filter((child) => now - (child.endedAt ?? -Infinity) < RECENT_CHILD_MS).reverse();
-  const shown = open ? [...working, ...recent.slice(0, 5)] : working.slice(0, 2);
-  const entry = (child: Child): Line => {
-    const { glyph, style } =
-      LOOKS[!isWorking(child) ? "success" : agent.verdict.ask?.child === child.id ? "waiting" : "running"];
-    const name = [child.task, child.role].filter(Boolean).join(" · ") || "subagent";
-    const ran = child.endedAt === undefined ? [] : [span(formatAge(child.endedAt - child.startedAt), DIM)];
-    return spread([INDENT, span(glyph, style), gap(1), span(plainLine(name.slice(0, 4 * width)))], ran, width);
-  };
-  const older = open && all.length > shown.length ? [[INDENT, span(`+${all.length - shown.length} older`, DIM)]] : [];
-  return [[span(`⧉ subagents (${all.length})`, DIM)], ...shown.map(entry), ...older];
 }

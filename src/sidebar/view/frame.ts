@@ -1,5 +1,6 @@
 import { type Card, needsUser } from "../../cards/card.ts";
 import { clip, gap, type Line, span } from "../../term/style.ts";
+import { childPaneAt } from "./child-lines.ts";
 import { cardLines, processLines, statusGlyph } from "./card-lines.ts";
 import { cockpit, emptyRoom, footer, groupHeader, help } from "./chrome.ts";
 import type { Model, Row } from "./model.ts";
@@ -23,6 +24,8 @@ export interface Frame {
   lines: Line[];
   /** The row that a click on each line means. */
   targets: (Row | undefined)[];
+  /** The lines that mean a subagent's own pane instead. */
+  childPanes: Map<number, string>;
   scroll: number;
   /** Whether a spinner is in view. */
   animated: boolean;
@@ -53,6 +56,7 @@ export function renderFrame(model: Model, view: Viewport): Frame {
   const frame: Frame = {
     lines: top.map((line) => [MARGIN, ...line]),
     targets: top.map(() => undefined),
+    childPanes: new Map(),
     scroll,
     animated: false,
   };
@@ -69,6 +73,8 @@ export function renderFrame(model: Model, view: Viewport): Frame {
       const line = lines[index] as Line;
       const margin = row && row.key === view.selected ? SELECTED : index === 0 && card?.unread ? UNREAD : MARGIN;
       frame.lines.push(spins ? [margin, statusGlyph(card, view.spin), ...line.slice(1)] : [margin, ...line]);
+      const childPane = card && childPaneAt(card, index - lines.length, view.expand || row?.key === view.selected, model.now);
+      if (childPane) frame.childPanes.set(frame.targets.length, childPane);
       frame.targets.push(row);
       frame.animated ||= spins;
     }

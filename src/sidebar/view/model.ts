@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Card } from "../../cards/card.ts";
+import { type Card, paneOf } from "../../cards/card.ts";
 import { inAttentionOrder, type Standing, standingOf } from "../../cards/order.ts";
 import type { Config } from "../../config/keys.ts";
 import type { PaneProgram } from "../../fleet/pane-programs.ts";
@@ -64,7 +64,7 @@ export interface Inputs {
 const agentRows = new WeakMap<Card, AgentRow>();
 
 function agentRow(card: Card): AgentRow {
-  return { type: "agent", key: card.agent.id, pane: card.agent.pane, card, standing: standingOf(card) };
+  return { type: "agent", key: card.agent.id, pane: paneOf(card), card, standing: standingOf(card) };
 }
 
 export function buildModel({ root, path, cards, processes, alerts, focusKey, config, now }: Inputs): Model {
@@ -73,10 +73,9 @@ export function buildModel({ root, path, cards, processes, alerts, focusKey, con
   const rows: Row[] = [];
   const channels = new Set<string>();
   for (const card of cards) {
-    const { details, channel } = card.agent;
-    if (channel) channels.add(card.lane);
-    if (card.tracked) counts[card.status]++;
-    if (details.costUsd !== undefined) costUsd = (costUsd ?? 0) + details.costUsd;
+    if (card.agent.channel) channels.add(card.lane);
+    if (card.tracked) counts[card.asking ? "waiting" : card.status]++;
+    if (card.costUsd !== undefined) costUsd = (costUsd ?? 0) + card.costUsd;
     rows.push(agentRows.getOrInsertComputed(card, agentRow));
   }
   const ordered = inAttentionOrder([...rows, ...processes], standing, config, now);

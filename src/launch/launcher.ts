@@ -1,0 +1,90 @@
+import type { Agent } from "../fleet/agent.ts";
+import type { Presence } from "../fleet/presence.ts";
+import { Emitter } from "../os/emitter.ts";
+import { UserError } from "../os/errors.ts";
+import { decideOnce } from "../rpc/calls.ts";
+import type { Call } from "../rpc/method.ts";
+import type { Store } from "../store/store.ts";
+import { type Checked, checkLaunch, type Purpose } from "./check.ts";
+import { abandon, type Opener, openPanes, unstartedPanes } from "./open.ts";
+import { type Prepared, type Preparer, prepareLaunch } from "./prepare.ts";
+import type { LaunchRequest } from "./request.ts";
+
+/** The agent of a launch that has its prompt. */
+export interface Leader extends Pick<Checked, "request" | "purpose" | "launcher" | "env"> {
+  agent: Agent;
+}
+
+export function leaderOf({ columns }: Prepared): string | undefined {
+  return columns.flat().find(({ prompted }) => prompted)?.agentId;
+}
+
+/** The one way in which agents are started, whatever they are for. */
+export class Launcher {
+  /** Fires inside the transaction that registers the agent. */
+  readonly prompted = new Emitter<Leader>();
+  private opening: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: Preparer & Opener & { store: Store; presence: Presence }) {}
+
+  /** Refuses all of the launches or none. `record` adds the caller's own rows, in the transaction of the agents'. */
+  async launch(
+    requests: LaunchRequest[],
+    call: Call,
+    purpose: Purpose,
+    record?: (leader: Leader, index: number) => void,
+  ): Promise<Prepared[]> {
+    const { room, store, fleet, presence } = this.parts;
+    await Promise.all([presence.refresh(), room.layout && room.assertSetup()]);
+    room.requireSession();
+    const register = (checked: Checked, index: number): Prepared => {
+      const prepared = prepareLaunch(this.parts, checked, { ...call, id: `${call.id}.${index}` });
+      const agent = fleet.live.get(leaderOf(prepared) ?? "");
+      if (agent) record?.({ ...checked, agent }, index);
+      if (agent) this.prompted.emit({ ...checked, agent });
+      return prepared;
+    };
+    const { decision: launches, repeated } = decideOnce(store, call.id, () => {
+      const checked = requests.map((request) => checkLaunch(this.parts, request, call.caller, purpose));
+      return fleet.write(() => checked.map(register));
+    });
+    const wanted = launches.filter(({ placement }) => placement !== "here");
+    const unopened = repeated ? await this.recover(wanted, purpose) : wanted;
+    // In turn, since a subagent's place depends on where the one before it went.
+    const opened = this.opening.then(() => this.open(unopened, call));
+    this.opening = opened.catch(() => {});
+    await opened;
+    return launches;
+  }
+
+  private async open(launches: Prepared[], { caller }: Call): Promise<void> {
+    const { fleet, presence } = this.parts;
+    for (const [index, prepared] of launches.entries()) {
+      try {
+        prepared.placement = await openPanes(this.parts, prepared, caller);
+      } catch (error) {
+        abandon(fleet, panesOf(launches.slice(index + 1)));
+        if (index === 0 || !(error instanceof UserError)) throw error;
+        const started = launches.slice(0, index).map((launch) => fleet.record(leaderOf(launch) ?? "")?.petName);
+        throw new UserError("failed", `${error.message}\nalready started: ${started.join(", ")}`, error);
+      }
+      await presence.refresh();
+    }
+  }
+
+  /** The launches that are still to be opened. A run's is safe to try again, since its file runs at most once. */
+  private async recover(launches: Prepared[], purpose: Purpose): Promise<Prepared[]> {
+    const panes = panesOf(launches);
+    const lost = await unstartedPanes(panes);
+    await this.parts.presence.refresh();
+    if (lost.length === 0 || purpose !== "session")
+      return launches.filter((launch) => panesOf([launch]).some((pane) => lost.includes(pane)));
+    abandon(this.parts.fleet, lost);
+    const message = `the room's server restarted, and ${lost.length} of ${panes.length} cells were not opened`;
+    throw new UserError("failed", message, { fix: "see `rimz agents list`, and launch what is missing" });
+  }
+}
+
+function panesOf(launches: Prepared[]) {
+  return launches.flatMap(({ columns }) => columns.flat());
+}
