@@ -6,8 +6,8 @@ import type { Settings } from "../room/settings.ts";
 import type { IdleStops } from "../runs/idle-stops.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
-import { subagentOf } from "./subagents.ts";
 import { type Card, makeCard, needsUser } from "./card.ts";
+import { subagentOf } from "./subagents.ts";
 
 /** `urgent` when an agent has just come to need the user; `aged` when only time has passed. */
 export type Change = "urgent" | "routine" | "aged";
@@ -29,7 +29,9 @@ export class Cards {
       if (this.forget(id)) this.announce("routine");
     };
     ties.idleStops.changed.on(renew);
-    ties.runs.changed.on(({ type, launcher = "" }) => type === "subagent" && ties.store.afterCommit(() => renew(launcher)));
+    ties.runs.changed.on(
+      ({ type, launcher = "" }) => type === "subagent" && ties.store.afterCommit(() => renew(launcher)),
+    );
     fleet.changed.on((agents) => {
       for (const { parent } of agents) if (parent !== undefined) this.forget(parent);
       // A turn may have moved its checkout to another branch.

@@ -61,17 +61,23 @@ export function cardJson(card: Card, reader: Reader) {
     description: taskOf(agent) ?? null,
     pending_waits: [],
     queued_messages: agent.holds?.message ?? 0,
-    idle_stop: card.idleStop && { after_secs: card.idleStop.afterMs / 1000, asked_at: timestamp(card.idleStop.askedAt) },
-    sub_agents: [...activity.children.map((child) => ({
-      id: child.id,
-      type: child.role ?? null,
-      task: child.task ?? null,
-      model: child.model ?? null,
-      status: !isWorking(child) || ended ? "done" : ask?.child === child.id ? "waiting" : "running",
-      started_at: timestamp(child.startedAt),
-      ended_at: timestamp(child.endedAt),
-      ...{ handle: null, run_id: null, pane: null, cost_usd: null },
-    })), ...card.subagents.map((child) => subagentJson(child, reader))],
+    idle_stop: card.idleStop && {
+      after_secs: card.idleStop.afterMs / 1000,
+      asked_at: timestamp(card.idleStop.askedAt),
+    },
+    sub_agents: [
+      ...activity.children.map((child) => ({
+        id: child.id,
+        type: child.role ?? null,
+        task: child.task ?? null,
+        model: child.model ?? null,
+        status: !isWorking(child) || ended ? "done" : ask?.child === child.id ? "waiting" : "running",
+        started_at: timestamp(child.startedAt),
+        ended_at: timestamp(child.endedAt),
+        ...{ handle: null, run_id: null, pane: null, cost_usd: null },
+      })),
+      ...card.subagents.map((child) => subagentJson(child, reader)),
+    ],
     model: { id: details.model ?? null, effort: details.effort ?? null, label: modelLabel(agent) ?? null },
     context: {
       fill_pct: contextPercent(agent) ?? null,
@@ -131,6 +137,8 @@ function subagentJson({ run, agent, status, costUsd }: Subagent, reader: Reader)
 
 /** Higher is more urgent: by status, and by up to one more point over the first hour of waiting. */
 function attentionScore({ status, unread, since, asking }: Card): number {
-  const base = { failed: 4, waiting: 4, paused: 2, success: unread ? 1 : 0, running: 0, idle: 0 }[asking ? "waiting" : status];
+  const base = { failed: 4, waiting: 4, paused: 2, success: unread ? 1 : 0, running: 0, idle: 0 }[
+    asking ? "waiting" : status
+  ];
   return base && base + Math.min(1, Math.floor((Date.now() - since) / 36_000) / 100);
 }

@@ -33,7 +33,8 @@ export function planSeats(request: LaunchRequest, isInstalled: (program: string)
     throw usage(`--${model === "" ? "model" : "effort"} is empty`, "give it a value, or leave it out");
   const flagLike = [model, effort].find((value) => value?.startsWith("-"));
   if (flagLike) throw usage(`'${flagLike}' is no model or effort`, "give the flag its value");
-  if (request.detach && !prompt?.trim()) throw usage("--detach needs a prompt", "without one there is no report to drop");
+  if (request.detach && !prompt?.trim())
+    throw usage("--detach needs a prompt", "without one there is no report to drop");
   if (
     agents.length === 0 &&
     [prompt, model, effort, mode, description, request.args[0]].some((value) => value !== undefined)

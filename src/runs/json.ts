@@ -31,7 +31,12 @@ export function runJson(parts: Pick<Parts, "runs" | "fleet" | "room" | "places" 
     error: run.error ?? null,
     failure_tail: run.tail ?? null,
     verify: verify
-      ? { command: verify.command, attempts: verify.attempt, max_attempts: verify.maxAttempts, exit: verify.exit ?? null }
+      ? {
+          command: verify.command,
+          attempts: verify.attempt,
+          max_attempts: verify.maxAttempts,
+          exit: verify.exit ?? null,
+        }
       : null,
     transcript_path: agent.transcript ?? null,
     cost_usd: agent.details.costUsd ?? null,

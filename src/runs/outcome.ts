@@ -37,7 +37,14 @@ export function outcomeOf(parts: Parts, target: Target, counted: boolean): Outco
   if (run) {
     if (run.status === "running" || !isOver(run, counted)) return undefined;
     const json = runJson(parts, run);
-    return { ...known, status: run.status, at: run.endedAt ?? 0, answer: json.last_message, error: json.error, run: json };
+    return {
+      ...known,
+      status: run.status,
+      at: run.endedAt ?? 0,
+      answer: json.last_message,
+      error: json.error,
+      run: json,
+    };
   }
   // An agent that is owed a report will take another turn by itself.
   const isAtRest = !agent.holds?.[REPORT_HOLD] && hasFinished(agent, queue.openFor(id), "any", Date.now());

@@ -37,7 +37,8 @@ export class Reports {
     fleet.left.on(({ id }) => this.review(id));
     queue.changed.on((message) => {
       if (message.sender.origin !== "harness" || isOpen(message)) return;
-      for (const run of this.namedIn(message)) runs.change(run.agent, { report: { state: "done", turn: message.turn } });
+      for (const run of this.namedIn(message))
+        runs.change(run.agent, { report: { state: "done", turn: message.turn } });
     });
   }
 
@@ -92,7 +93,9 @@ export class Reports {
   }
 
   private namedIn({ id }: Message): Run[] {
-    return [...this.parts.runs.active.values().filter(({ report }) => report?.state === "queued" && report.message === id)];
+    return [
+      ...this.parts.runs.active.values().filter(({ report }) => report?.state === "queued" && report.message === id),
+    ];
   }
 
   /** Writes the answer's file, which must be there before a report names it. */

@@ -79,7 +79,11 @@ export function formatSpan(ms: number): string {
 /** What to do about a run whose agent is at work or has just stopped. `latest` is that agent's newest turn. */
 export function nextStep(run: Run, agent: Agent, latest: TurnRecord | undefined, now: number): Step {
   const { killAt = Infinity } = run;
-  const failed = (error: string | null | undefined): Step => ({ do: "end", status: "failed", error: error ?? undefined });
+  const failed = (error: string | null | undefined): Step => ({
+    do: "end",
+    status: "failed",
+    error: error ?? undefined,
+  });
   // An agent can look busy for a moment while it starts.
   const isFalseStart = latest?.outcome === "interrupted" && agent.firstPrompt === undefined;
   const turn = latest && latest.id > run.afterTurn && !isFalseStart ? latest : undefined;

@@ -21,7 +21,8 @@ export async function stopAgents(parts: Parts, { id, caller }: Call, choose: () 
     const handleOf = directory.handles(caller);
     const agents = new Map(choose().flatMap((agent) => withChildren(fleet, agent).map((each) => [each.id, each])));
     // A parent that is about to go gets no report of its children's end.
-    for (const launcher of [directory.callingAgent(caller), ...agents.values()]) reports.drop(launcher, [...agents.keys()]);
+    for (const launcher of [directory.callingAgent(caller), ...agents.values()])
+      reports.drop(launcher, [...agents.keys()]);
     return Array.from(agents.values(), (agent) => {
       const resume = agent.session === undefined ? undefined : adapterFor(agent.kind)?.resumeCommand?.(agent.session);
       supervisor.end(agent.id, "canceled", { error: cause });
@@ -44,17 +45,22 @@ export function stopMethods(parts: Parts) {
   const resolve = ({ ref, all }: { ref: string; all: boolean }, caller: Caller): Agent[] =>
     isRunId(ref) ? [resolveRef(parts, ref, caller).agent] : directory.resolve(ref, caller, { many: all });
   return {
-    "agents.stop": method(v.object(target), (params, call) => stopAgents(parts, call, () => resolve(params, call.caller))),
+    "agents.stop": method(v.object(target), (params, call) =>
+      stopAgents(parts, call, () => resolve(params, call.caller)),
+    ),
 
     /** With no duration, withdraws the request. */
-    "agents.stopWhenIdle": method(v.object({ ...target, afterMs: v.optional(Milliseconds) }), (params, { id, caller }) => {
-      const handleOf = directory.handles(caller);
-      const request = (agent: Agent) => {
-        const wasPending = idleStops.of(agent.id) !== undefined;
-        if (!agent.ended) idleStops.set(agent, params.afterMs);
-        return { id: agent.id, address: handleOf(agent), was_pending: wasPending };
-      };
-      return decideOnce(store, id, () => resolve(params, caller).map(request)).decision;
-    }),
+    "agents.stopWhenIdle": method(
+      v.object({ ...target, afterMs: v.optional(Milliseconds) }),
+      (params, { id, caller }) => {
+        const handleOf = directory.handles(caller);
+        const request = (agent: Agent) => {
+          const wasPending = idleStops.of(agent.id) !== undefined;
+          if (!agent.ended) idleStops.set(agent, params.afterMs);
+          return { id: agent.id, address: handleOf(agent), was_pending: wasPending };
+        };
+        return decideOnce(store, id, () => resolve(params, caller).map(request)).decision;
+      },
+    ),
   };
 }

@@ -86,7 +86,8 @@ export function subagentMethods(parts: Parts) {
         );
         return [...parents.flatMap((id) => runs.childrenOf(id)), ...orphans].flatMap((run) => {
           const [agent, parent] = [fleet.record(run.agent), fleet.record(run.launcher ?? "")];
-          if (!agent || !parent || (me === undefined && lane !== undefined && directory.laneOf(agent) !== lane)) return [];
+          if (!agent || !parent || (me === undefined && lane !== undefined && directory.laneOf(agent) !== lane))
+            return [];
           return {
             ...{ name: run.name, handle: handleOf(agent), parent: handleOf(parent), channel: directory.laneOf(agent) },
             ...{ kind: agent.kind, status: agent.ended ? "ended" : agent.verdict.status, description: run.task },

@@ -15,7 +15,8 @@ export function isRunId(ref: string): boolean {
 export function resolveRef({ runs, fleet, directory }: Lookup, ref: string, caller: Caller) {
   const id = isRunId(ref) ? runs.get(ref.toLowerCase())?.agent : directory.resolveAny(ref, caller).id;
   const agent = fleet.record(id ?? "");
-  if (!agent) throw new UserError("failed", `there is no run ${ref}`, { fix: "a run is kept for 7 days after its end" });
+  if (!agent)
+    throw new UserError("failed", `there is no run ${ref}`, { fix: "a run is kept for 7 days after its end" });
   const run = runs.of(agent.id);
   return { agent, run: run?.type === "peer" ? undefined : run };
 }

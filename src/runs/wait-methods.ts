@@ -11,7 +11,8 @@ import { isRunId, resolveChild, resolveRef } from "./targets.ts";
 const Cursor = v.object({ said: v.number(), statusAt: v.number() });
 export type Cursor = v.InferOutput<typeof Cursor>;
 
-export type StreamEvent = { type: "message"; at: number; text: string } | { type: "status"; at: number; status: string };
+export type StreamEvent =
+  { type: "message"; at: number; text: string } | { type: "status"; at: number; status: string };
 
 const WaitRequest = v.object({
   targets: v.array(v.object({ agent: v.string(), isRun: v.boolean(), blocker: v.optional(v.string()) })),
@@ -31,7 +32,8 @@ export function waitMethods(parts: Parts) {
       throw new UserError("failed", `${ref} is you, so this wait could never end`, { fix: "end your turn instead" });
     // An agent that has outlived its run may have been given more to do.
     const hasMovedOn =
-      run?.endedAt !== undefined && (agent.holds?.message || (fleet.turns.latest(agent.id)?.startedAt ?? 0) > run.endedAt);
+      run?.endedAt !== undefined &&
+      (agent.holds?.message || (fleet.turns.latest(agent.id)?.startedAt ?? 0) > run.endedAt);
     return { agent: agent.id, isRun: run !== undefined && (isRunId(ref) || agent.ended !== undefined || !hasMovedOn) };
   }
 

@@ -5,10 +5,10 @@ import { exitCodeOf, UserError } from "../../os/errors.ts";
 import { tilde } from "../../os/paths.ts";
 import { inheritedWorkspace, resolveWorkspace } from "../../room/workspace.ts";
 import type { ParamsOf } from "../../rpc/method.ts";
-import type { StreamEvent } from "../../runs/wait-methods.ts";
-import type { RoomMethods } from "../../server/features.ts";
 import type { Outcome } from "../../runs/outcome.ts";
 import type { Started } from "../../runs/run-methods.ts";
+import type { StreamEvent } from "../../runs/wait-methods.ts";
+import type { RoomMethods } from "../../server/features.ts";
 import type { Values } from "../command.ts";
 import { type Client, connect } from "../connect.ts";
 import type { Context } from "../context.ts";
@@ -42,7 +42,8 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   const request = { keep: flags.keep, timeoutMs, verify: verifyTerms(flags), blocking };
   const piped = flags.stdin ? await readInput(undefined, MAX_PROMPT_BYTES, promptTooLong()) : "";
   const prompt = withPiped(launch.prompt, piped);
-  if (!prompt.trim()) throw usage("a run needs a prompt", "give one after the agent's name, or pipe it in with --stdin");
+  if (!prompt.trim())
+    throw usage("a run needs a prompt", "give one after the agent's name, or pipe it in with --stdin");
   if (!flags.stdin && env.RIMZ_AGENT_ID === undefined && isPiped())
     out.warn("what is piped in was left out", "add --stdin to send it");
 
@@ -53,7 +54,8 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   for (const { message, fix } of run.warnings) out.warn(message, fix);
   if (!blocking) {
     out.note(`started ${run.run} in ${tilde(run.cwd, env)}; get its answer with \`rimz agents wait ${run.name}\``);
-    if (format === "json") out.json((await client.call("agents.show", { ref: run.run, capture: false, ansi: false })).run);
+    if (format === "json")
+      out.json((await client.call("agents.show", { ref: run.run, capture: false, ansi: false })).run);
     else out.print(run.name);
     return;
   }

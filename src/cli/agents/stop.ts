@@ -47,7 +47,9 @@ export function printStopped(agents: Stopped, out: Output): void {
         ...(resume ? [`  to pick its conversation up again: ${shellLine(resume)}`] : []),
       ]),
   );
-  const failures = agents.flatMap(({ address, error }) => (error === null ? [] : `could not stop ${address}: ${error}`));
+  const failures = agents.flatMap(({ address, error }) =>
+    error === null ? [] : `could not stop ${address}: ${error}`,
+  );
   if (failures.length > 0)
     throw new UserError("failed", failures.join("\n"), { fix: "look at its pane, and end it from there" });
 }

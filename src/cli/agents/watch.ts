@@ -59,7 +59,9 @@ export function printOutcome({ name, status, answer, error, transcript, run }: O
   out.note([
     `@${name} ${inWords(status)}${error ? `: ${error}` : ""}`,
     ...(answer ? ["its last words:", indented(answer)] : []),
-    ...(run?.failure_tail ? [status === "verify_failed" ? "the check's output:" : "its pane:", indented(run.failure_tail)] : []),
+    ...(run?.failure_tail
+      ? [status === "verify_failed" ? "the check's output:" : "its pane:", indented(run.failure_tail)]
+      : []),
     ...(transcript ? [`transcript: ${tilde(transcript, env)}`] : []),
   ]);
 }
@@ -73,5 +75,13 @@ export function eventJson({ at, ...event }: StreamEvent) {
 }
 
 export function endJson({ name, status, answer, error, run }: Outcome) {
-  return { type: "end", status, exit: exitCodeOf(status), last_message: answer, error, name, run_id: run?.run_id ?? null };
+  return {
+    type: "end",
+    status,
+    exit: exitCodeOf(status),
+    last_message: answer,
+    error,
+    name,
+    run_id: run?.run_id ?? null,
+  };
 }

@@ -23,10 +23,14 @@ export const command = defineCommand({
   async run({ file, wait }, context) {
     const tooLong = new UserError("failed", `the list is over ${MAX_BYTES} bytes`, { fix: "use prompt_file" });
     const children: ChildRequest[] = [];
-    for (const [index, entry] of parseList(await readInput(file === "-" ? undefined : file, MAX_BYTES, tooLong)).entries()) {
+    for (const [index, entry] of parseList(
+      await readInput(file === "-" ? undefined : file, MAX_BYTES, tooLong),
+    ).entries()) {
       children.push(
         await readEntry(entry).catch((error: unknown) => {
-          throw error instanceof UserError ? new UserError(error.kind, `entry ${index + 1}: ${error.message}`, error) : error;
+          throw error instanceof UserError
+            ? new UserError(error.kind, `entry ${index + 1}: ${error.message}`, error)
+            : error;
         }),
       );
     }
@@ -49,7 +53,8 @@ async function readEntry(entry: unknown): Promise<ChildRequest> {
   const parsed = v.safeParse(Entry, entry);
   if (!parsed.success) {
     const [issue] = parsed.issues;
-    const problem = issue.expected === "never" ? "is unknown" : issue.input === undefined ? "is missing" : "must be text";
+    const problem =
+      issue.expected === "never" ? "is unknown" : issue.input === undefined ? "is missing" : "must be text";
     const key = v.getDotPath(issue);
     throw new UserError("usage", key ? `${key} ${problem}` : "it is no object", { fix: SHAPE });
   }

@@ -5,7 +5,10 @@ import { requestFor, startChildren, wait } from "./start.ts";
 export const command = defineCommand({
   summary: "Launch a subagent, and print its name",
   details: "It runs in your own mode or a stricter one, and can launch nothing itself.",
-  args: { profile: optional("One of `rimz subagents profiles`, with a mode if you like"), prompt: optional("Its task") },
+  args: {
+    profile: optional("One of `rimz subagents profiles`, with a mode if you like"),
+    prompt: optional("Its task"),
+  },
   flags: {
     promptFile: valued("FILE", "Take the task from a file"),
     wait,

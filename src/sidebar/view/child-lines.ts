@@ -50,7 +50,10 @@ export function childLines(card: Card, { width, open, now }: CardView): Line[] {
   if (total === 0) return [];
   const entry = ({ status, name, startedAt, endedAt, costUsd = 0 }: Entry): Line => {
     const { glyph, style } = LOOKS[status];
-    const figures = [costUsd >= 0.005 && formatDollars(costUsd), endedAt !== undefined && formatAge(endedAt - startedAt)];
+    const figures = [
+      costUsd >= 0.005 && formatDollars(costUsd),
+      endedAt !== undefined && formatAge(endedAt - startedAt),
+    ];
     const right = figures.filter(Boolean).join(" ");
     const left = [INDENT, span(glyph, style), gap(1), span(plainLine(name.slice(0, 4 * width)))];
     return spread(left, right ? [span(right, DIM)] : [], width);

@@ -1,7 +1,7 @@
 import { type Card, needsUser } from "../../cards/card.ts";
 import { clip, gap, type Line, span } from "../../term/style.ts";
-import { childPaneAt } from "./child-lines.ts";
 import { cardLines, processLines, statusGlyph } from "./card-lines.ts";
+import { childPaneAt } from "./child-lines.ts";
 import { cockpit, emptyRoom, footer, groupHeader, help } from "./chrome.ts";
 import type { Model, Row } from "./model.ts";
 
@@ -73,7 +73,8 @@ export function renderFrame(model: Model, view: Viewport): Frame {
       const line = lines[index] as Line;
       const margin = row && row.key === view.selected ? SELECTED : index === 0 && card?.unread ? UNREAD : MARGIN;
       frame.lines.push(spins ? [margin, statusGlyph(card, view.spin), ...line.slice(1)] : [margin, ...line]);
-      const childPane = card && childPaneAt(card, index - lines.length, view.expand || row?.key === view.selected, model.now);
+      const childPane =
+        card && childPaneAt(card, index - lines.length, view.expand || row?.key === view.selected, model.now);
       if (childPane) frame.childPanes.set(frame.targets.length, childPane);
       frame.targets.push(row);
       frame.animated ||= spins;
