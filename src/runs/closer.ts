@@ -7,6 +7,7 @@ import type { Keyboard } from "../messages/keyboard.ts";
 import { log } from "../os/log.ts";
 import type { Room } from "../room/room.ts";
 import type { Checks } from "./checks.ts";
+import type { Reports } from "./reports.ts";
 import type { Run } from "./run.ts";
 import type { Runs } from "./runs.ts";
 
@@ -18,6 +19,7 @@ interface Parts {
   keyboard: Keyboard;
   runs: Runs;
   checks: Checks;
+  reports: Reports;
 }
 
 const TAIL_LINES = 30;
@@ -51,8 +53,14 @@ export class Closer {
 
   /** Stops an agent, its subagents first. */
   async stop(agent: Agent, cause: string): Promise<void> {
-    const { fleet, room } = this.parts;
-    for (const member of withChildren(fleet, agent)) {
+    const { fleet, room, reports } = this.parts;
+    const family = withChildren(fleet, agent);
+    // A report of their end would only start another turn.
+    reports.drop(
+      agent,
+      family.map(({ id }) => id),
+    );
+    for (const member of family) {
       const reason = member === agent ? cause : "its parent was stopped";
       this.cancel(member.id, reason);
       await stopAgent(this.parts, planStop(room, fleet.record(member.id) ?? member), reason);

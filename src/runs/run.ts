@@ -52,7 +52,7 @@ export type Step =
 /** The hold of an agent that has launched work of which it has not heard yet. */
 export const REPORT_HOLD = "report";
 /** An agent that has not taken its prompt by then is at a dialog, such as a login, that no script will answer. */
-export const FIRST_PROMPT_MS = 120_000;
+const FIRST_PROMPT_MS = 120_000;
 
 export function awaitsReport({ report }: Run): boolean {
   return report !== undefined && report.state !== "done";

@@ -59,6 +59,11 @@ export class Runs {
     return this.byAgent.get(agent) ?? this.load("agent = ?", agent)[0];
   }
 
+  /** The newest run with this name, in any lane. */
+  named(name: string): Run | undefined {
+    return this.load("record ->> '$.name' = ? COLLATE NOCASE", name).at(-1);
+  }
+
   /** The subagents of a live agent, the ended ones too. */
   childrenOf(parent: string): Run[] {
     return [...(this.families.get(parent)?.values() ?? [])];

@@ -19,9 +19,11 @@ export function runServices(below: Below) {
   const runs = new Runs(store, fleet);
   const sayings = new Sayings(store, fleet, runs);
   const checks = new Checks(join(room.state, "checks"));
-  const closer = new Closer({ ...below, runs, checks }, (agent, error) => supervisor.end(agent, "canceled", { error }));
-  const supervisor: Supervisor = new Supervisor({ ...below, runs, sayings, checks, closer });
   const reports = new Reports({ ...below, runs }, roomPaths(room.state).out);
+  const closer = new Closer({ ...below, runs, checks, reports }, (agent, error) =>
+    supervisor.end(agent, "canceled", { error }),
+  );
+  const supervisor: Supervisor = new Supervisor({ ...below, runs, sayings, checks, closer });
   const idleStops = new IdleStops({ ...below, runs, closer });
   launcher.prompted.on((leader) => {
     if (leader.purpose === "session" && leader.launcher && !leader.request.detach) runs.add(leader, { reported: true });

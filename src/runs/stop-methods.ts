@@ -15,14 +15,17 @@ export type Stopped = Awaited<ReturnType<typeof stopAgents>>;
 
 /** Cancels the runs of these agents and closes their panes, their subagents' first. */
 export async function stopAgents(parts: Parts, { id, caller }: Call, choose: () => Agent[]) {
-  const { store, fleet, room, directory, supervisor, reports } = parts;
+  const { store, fleet, room, directory, runs, supervisor, reports } = parts;
   const cause = "stopped with `rimz agents stop`";
   const { decision: plans } = decideOnce(store, id, () => {
     const handleOf = directory.handles(caller);
     const agents = new Map(choose().flatMap((agent) => withChildren(fleet, agent).map((each) => [each.id, each])));
-    // A parent that is about to go gets no report of its children's end.
-    for (const launcher of [directory.callingAgent(caller), ...agents.values()])
-      reports.drop(launcher, [...agents.keys()]);
+    // Neither the caller nor a parent that is about to go wants a report of these ends.
+    const me = directory.callingAgent(caller);
+    for (const id of agents.keys()) {
+      const launcher = runs.active.get(id)?.launcher;
+      if (launcher !== undefined) reports.drop(launcher === me?.id ? me : agents.get(launcher), [id]);
+    }
     return Array.from(agents.values(), (agent) => {
       const resume = agent.session === undefined ? undefined : adapterFor(agent.kind)?.resumeCommand?.(agent.session);
       supervisor.end(agent.id, "canceled", { error: cause });

@@ -12,13 +12,25 @@ export function isRunId(ref: string): boolean {
 }
 
 /** The agent, live or ended, that an address or a run's id names, and the run that it was launched for. */
-export function resolveRef({ runs, fleet, directory }: Lookup, ref: string, caller: Caller) {
-  const id = isRunId(ref) ? runs.get(ref.toLowerCase())?.agent : directory.resolveAny(ref, caller).id;
+export function resolveRef(parts: Lookup, ref: string, caller: Caller) {
+  const { runs, fleet } = parts;
+  const id = isRunId(ref) ? runs.get(ref.toLowerCase())?.agent : addressed(parts, ref, caller);
   const agent = fleet.record(id ?? "");
   if (!agent)
     throw new UserError("failed", `there is no run ${ref}`, { fix: "a run is kept for 7 days after its end" });
   const run = runs.of(agent.id);
   return { agent, run: run?.type === "peer" ? undefined : run };
+}
+
+/** The name that `--bg` prints must lead back to its run, although `--cwd` has put that in another lane. */
+function addressed({ runs, directory }: Lookup, ref: string, caller: Caller): string {
+  try {
+    return directory.resolveAny(ref, caller).id;
+  } catch (error) {
+    const run = directory.matching(ref, caller).length === 0 ? runs.named(ref.replace(/^@/, "")) : undefined;
+    if (run) return run.agent;
+    throw error;
+  }
 }
 
 export function requireParent({ directory }: Lookup, caller: Caller): Agent {

@@ -84,7 +84,7 @@ describe.skipIf(missing("tmux")).each([
   });
 
   test("launches a subagent from its shell tool, and ends only after the report", async () => {
-    room.write("project/task.md", "Look around\n[[slow 2]] [[say found it]]");
+    room.write("project/task.md", "Look around\n[[say found it]]");
     const other = kind === "claude" ? "codex" : "claude";
     const prompt = `[[sh rimz subagents ${other} --prompt-file task.md]] [[say delegated]]`;
     const { exitCode, stdout } = await run(withTools, prompt);

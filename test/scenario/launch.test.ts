@@ -7,10 +7,13 @@ import { until } from "../rig/wait.ts";
 
 const workPanes = async (room: TestRoom) => (await room.panes()).filter((pane) => !pane.sidebar);
 
+const TRUSTED = { hasTrustDialogAccepted: true };
+
 /** A `claude` that records how it was started, and then runs each line that is typed to it as a tool call would. */
 function fakeClaude(room: TestRoom) {
   const record = `out=$HOME/$RIMZ_AGENT_NAME; printf '%s\\0' "$PWD" "$@" >"$out.argv"; env >"$out.new"; mv "$out.new" "$out.env"`;
   room.write(join(room.bin, "claude"), `#!/bin/sh\n${record}\nwhile read -r line; do eval "$line"; done\n`, 0o755);
+  room.write(".claude.json", JSON.stringify({ projects: { [room.home]: TRUSTED, [room.project]: TRUSTED } }));
   return async (name: string) => {
     await until(`${name} to start`, () => existsSync(join(room.home, `${name}.env`)), {
       describe: () => room.describe(),
