@@ -88,6 +88,8 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
     case "asked":
       return openAsk(activity, event, evidence(`asked for a ${event.ask.kind === "question" ? "reply" : "decision"}`));
     case "turn_ended":
+      // A turn that runs to its end leaves none of its calls unanswered.
+      activity.ledger = withTold(activity.ledger, ({ at, call, child }) => at <= event.at && !!call && !child);
       return endTurn(activity, {
         kind: "done",
         background: event.background ?? [],
@@ -109,7 +111,7 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
     case "dismissed":
       return dropAsks(activity, event.at, (ask) => ask.afterTurn === true);
     case "answered":
-      return { ...activity, ledger: withTold(activity.ledger, event) };
+      return { ...activity, ledger: withTold(activity.ledger, ({ call, child }) => call === event.call && child === event.child) };
     case "said":
       return { ...activity, said: { text: event.text.slice(-MAX_SAID_LENGTH), at: event.at } };
     case "prompt_recorded":

@@ -11,9 +11,9 @@ export interface Entry extends Pick<Ask, "kind"> {
   chosen?: string[] | undefined;
   /** Its dialog was seen to close, which the agent does not report while another takes its place. */
   closed?: boolean | undefined;
-  /** The agent has been at work since. */
-  worked?: boolean | undefined;
-  /** Its `answered` has been told. */
+  /** When the agent went back to work. */
+  workedAt?: number | undefined;
+  /** Its `answered` has been told, or is past knowing. */
   told?: boolean | undefined;
 }
 
@@ -32,9 +32,9 @@ export function withEntry(ledger: readonly Entry[], { ask, at, call, child }: Ag
 }
 
 export function withWorked(ledger: readonly Entry[], at: number): Entry[] {
-  return ledger.map((entry) => (entry.at < at && !entry.worked ? { ...entry, worked: true } : entry));
+  return ledger.map((entry) => (entry.at < at && !entry.workedAt ? { ...entry, workedAt: at } : entry));
 }
 
-export function withTold(ledger: readonly Entry[], { call, child }: AgentEvent & { type: "answered" }): Entry[] {
-  return ledger.map((entry) => (entry.call === call && entry.child === child ? { ...entry, told: true } : entry));
+export function withTold(ledger: readonly Entry[], matches: (entry: Entry) => boolean): Entry[] {
+  return ledger.map((entry) => (!entry.told && matches(entry) ? { ...entry, told: true } : entry));
 }

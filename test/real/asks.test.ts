@@ -85,6 +85,18 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("answering the real %
     await answer(["@it", "deny"]);
   });
 
+  test("tells the transcript what was chosen in the pane", async () => {
+    for (const [option, decision] of [[/Yes/, "allow"], [/No/, "deny"]] as const) {
+      await raise(`[[risky touch by-hand-${decision}]]`);
+      await agent.choose(option);
+      const told = new RegExp(`  Bash: touch by-hand-${decision}\\n.*● ${decision}`);
+      const transcript = () => room.ok(["transcript", "@it"]);
+      await until(`${decision} to be told`, async () => told.test(await transcript()), { describe: transcript });
+      await rests();
+      expect(made(`by-hand-${decision}`)).toBe(decision === "allow");
+    }
+  });
+
   test("shows an edit whole, and allows it", async () => {
     const patch = "*** Begin Patch\n*** Add File: .codex/new.txt\n+the content\n*** End Patch";
     const ask = await raise(

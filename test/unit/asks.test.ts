@@ -125,8 +125,8 @@ describe("what was chosen in the pane", () => {
       const { id } = fleet.add({ kind, cwd: "/", muxInstance: "", hooked: true });
       const start = Date.now();
       for (const [at, fact] of [prompt("go"), level("busy"), ...facts].entries())
-        fleet.apply(id, { ...fact, at: start + at, source: "hook" });
-      fleet.end(id, { source: "process", cause: "exited", at: start + 100 });
+        fleet.apply(id, { ...fact, at: start + at * 1000, source: "hook" });
+      fleet.end(id, { source: "process", cause: "exited", at: start + 60_000 });
     });
     expect(told).toEqual(expected);
   });

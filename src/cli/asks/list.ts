@@ -33,7 +33,7 @@ function formatAsks(asks: AskJson[]): Line[] {
       span(ask.agent.kind, DIM),
       span(kindOf(ask), { tone: "warn" }),
       span(ageOf(ask)),
-      span(plainLine(spelledOut(ask.detail.slice(0, MAX_GIST)))),
+      span(plainLine(spelledOut(ask.detail.slice(0, MAX_GIST)).replace(/\n+/g, " ⏎ "))),
     ]),
   ]);
   return [
@@ -42,7 +42,7 @@ function formatAsks(asks: AskJson[]): Line[] {
       const row = rows[at] ?? [];
       // An answer is offered only beneath an ask that can be read in full, options included.
       const fits = ask.detail.length <= MAX_GIST && row.reduce((sum, cell) => sum + cell.width, 0) <= width;
-      const isWhole = fits && ask.kind === "permission" && !ask.detail.split("\n\n")[0]?.includes("\n");
+      const isWhole = fits && ask.kind === "permission";
       return [clip(row, width), [gap(2), span(isWhole ? answerCommand(ask) : `rimz asks show ${ask.ask_id}`, DIM)]];
     }),
   ];

@@ -30,6 +30,11 @@ export function questionsOf({ agent, ask }: Asking): Question[] {
   return [{ question, multiSelect: false, options: [...decisionsOf(agent, ask.kind)] }];
 }
 
+/** An agent's level can say that it waits a moment before its hook says for what. */
+export function isDescribed({ agent }: Asking): boolean {
+  return agent.activity.asks.length > 0;
+}
+
 export function isPaneOnly(asking: Asking): boolean {
   return !adapterFor(asking.agent.kind)?.dialogs || asking.ask.isAsync === true || questionsOf(asking).length === 0;
 }

@@ -4,24 +4,40 @@ import type { Fleet } from "../../fleet/fleet.ts";
 import { type Entry, entryOf } from "../../fleet/ledger.ts";
 import { decisionsOf } from "./open.ts";
 
+/** A refusal ends the turn at once, though Codex says for a moment that it works. Nobody allows and interrupts so fast. */
+const REFUSAL_MS = 250;
+
 /** Agents report the answers to their questions, but no decision. This tells each from what follows it. */
 export function tellOutcomes(fleet: Fleet): void {
-  fleet.observed.on(({ agent: { id, activity }, event }) => {
-    if (event.type === "answered") return;
-    for (const { at, call, child } of activity.ledger.filter(({ told }) => !told)) {
-      // Each telling changes the agent.
-      const agent = fleet.live.get(id);
-      const entry = agent && entryOf(agent.activity.ledger, { asked: { at }, call, child });
-      const answers = entry && !entry.told && outcomeOf(agent, entry, event);
-      if (answers) fleet.apply(id, { type: "answered", answers, call, child, at: event.at, source: event.source });
-    }
+  const tell = (id: string, event?: AgentEvent): void => {
+    const agent = fleet.live.get(id);
+    const outcome = agent && firstOutcome(agent, event);
+    if (!outcome) return;
+    const { entry, answers } = outcome;
+    const { at = agent.activity.lastAt, source = agent.activity.level?.source ?? "command" } = event ?? {};
+    fleet.apply(id, { type: "answered", answers, call: entry.call, child: entry.child, at, source });
+    tell(id, event);
+  };
+  fleet.observed.on(({ agent, event }) => event.type === "answered" || tell(agent.id, event));
+  // A change of level is no observed fact.
+  fleet.changed.on((agents) => {
+    for (const { id } of agents.filter((agent) => firstOutcome(agent)))
+      queueMicrotask(() => fleet.write(() => tell(id)));
   });
 }
 
-function outcomeOf(agent: Agent, entry: Entry, event: AgentEvent): string[] | undefined {
-  const { asks, ledger, turn } = agent.activity;
-  if (event.at < entry.at || asks.some((ask) => entryOf(ledger, ask) === entry)) return undefined;
-  const prompt = event.type === "turn_started" && !entry.child ? event.prompt : undefined;
+function firstOutcome(agent: Agent, event?: AgentEvent): { entry: Entry; answers: string[] } | undefined {
+  const { asks, ledger } = agent.activity;
+  for (const entry of ledger) {
+    if (entry.told || asks.some((ask) => entryOf(ledger, ask) === entry)) continue;
+    const answers = outcomeOf(agent, entry, event && event.at >= entry.at ? event : undefined);
+    if (answers) return { entry, answers };
+  }
+  return undefined;
+}
+
+function outcomeOf(agent: Agent, entry: Entry, event: AgentEvent | undefined): string[] | undefined {
+  const prompt = event?.type === "turn_started" && !entry.child ? event.prompt : undefined;
   // What the user says after dismissing a question is its answer.
   if (entry.kind === "question") return prompt === undefined ? undefined : [prompt];
   if (entry.chosen) return entry.chosen;
@@ -31,14 +47,17 @@ function outcomeOf(agent: Agent, entry: Entry, event: AgentEvent): string[] | un
     const label = decisions.find((decision) => decision.grants === grants)?.label;
     return label === undefined ? undefined : [label];
   };
-  if (event.type === "tool_ended" && event.call === entry.call && event.child === entry.child) return decided(true);
   const acceptance = decisions.find((decision) => decision.prompt !== undefined)?.prompt;
-  if (acceptance !== undefined && prompt !== undefined) return decided(prompt.startsWith(acceptance));
-  if (event.type === "dismissed") return acceptance === undefined ? undefined : decided(false);
-  // A refusal ends the turn at once. A tool that was allowed and then interrupted has been at work in between.
-  const rests =
-    event.type === "turn_interrupted" || (event.type === "level" && /^(rest|ready)$/.test(event.level ?? ""));
-  const isRefusal =
-    rests && !entry.child && !entry.worked && acceptance === undefined && turn?.outcome?.kind !== "done";
-  return isRefusal ? decided(false) : undefined;
+  if (acceptance !== undefined) {
+    if (prompt !== undefined) return decided(prompt.startsWith(acceptance));
+    return event?.type === "dismissed" ? decided(false) : undefined;
+  }
+  if (event?.type === "tool_ended" && event.call === entry.call && event.child === entry.child) return decided(true);
+  return wasRefused(agent, entry) ? decided(false) : undefined;
+}
+
+function wasRefused({ activity: { turn, rested } }: Agent, { at, child, workedAt = Infinity }: Entry): boolean {
+  if (child || !turn || turn.started.at > at || (turn.outcome && turn.outcome.kind !== "interrupted")) return false;
+  const stoppedAt = turn.outcome?.at ?? rested?.at ?? 0;
+  return stoppedAt > at && stoppedAt < workedAt + REFUSAL_MS;
 }

@@ -9,7 +9,7 @@ import type { Waits } from "../../rpc/waits.ts";
 import type { Store } from "../../store/store.ts";
 import { Answering, type Desk, unconfirmed } from "./answering.ts";
 import { describeReplies, Given, readReplies } from "./choice.ts";
-import { type Asking, askJson, decisionsOf, isPaneOnly, openAsks, questionsOf } from "./open.ts";
+import { type Asking, askJson, decisionsOf, isDescribed, isPaneOnly, openAsks, questionsOf } from "./open.ts";
 import { tellOutcomes } from "./outcomes.ts";
 
 interface Parts extends Desk {
@@ -17,6 +17,8 @@ interface Parts extends Desk {
   store: Store;
   waits: Waits;
 }
+
+const HOOK_LAG_MS = 500;
 
 export function askServices(parts: Parts) {
   const { fleet, directory, store, waits, spool } = parts;
@@ -29,6 +31,13 @@ export function askServices(parts: Parts) {
       .toSorted((a, b) => a.ask.asked.at - b.ask.asked.at)
       .map((asking) => askJson(asking, handleOf(asking.agent), directory.laneOf(asking.agent)));
   };
+
+  async function catchUp(): Promise<void> {
+    await spool.drain();
+    const deadline = Date.now() + HOOK_LAG_MS;
+    const isSettled = (asking: Asking): boolean => isDescribed(asking) || asking.ask.asked.at + HOOK_LAG_MS < Date.now();
+    await waits.until(() => everyAsk().every(isSettled) || undefined, deadline);
+  }
 
   /** The ask with this id, or all those of the agent at this address. */
   function find(ref: string, caller: Caller): [Asking, ...Asking[]] {
@@ -84,7 +93,8 @@ export function askServices(parts: Parts) {
     methods: {
       "asks.list": method(
         v.object({ all: v.boolean() }),
-        ({ all }, { caller }) => {
+        async ({ all }, { caller }) => {
+          await catchUp();
           const { lane } = directory.viewpoint(caller);
           const asks = everyAsk();
           const here = asks.filter(({ agent }) => all || lane === undefined || directory.laneOf(agent) === lane);
@@ -95,13 +105,15 @@ export function askServices(parts: Parts) {
 
       "asks.show": method(
         v.object({ ref: v.string() }),
-        ({ ref }, { caller }) => present(find(ref, caller), caller),
+        async ({ ref }, { caller }) => {
+await catchUp();
+return present(find(ref, caller), caller);},
         confined,
       ),
 
       /** Returns once the keys are pressed. */
       "asks.answer": method(v.object({ ref: v.string(), given: Given }), async ({ ref, given }, { id, caller }) => {
-        await spool.drain();
+        await catchUp();
         // A call that is made again keeps to its ask, even if the agent has gone on to another.
         const { decision: receipt } = decideOnce(store, id, () => {
           const asking = findOne(ref, caller);
