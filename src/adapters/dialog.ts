@@ -42,7 +42,7 @@ export interface Dialogs {
 
 export const PERMISSION: readonly Decision[] = [
   { label: "allow", description: "This call only", grants: true },
-  { label: "deny", description: "Refuse it, which ends the turn", grants: false },
+  { label: "deny", description: "Refuse it", grants: false },
 ];
 export const KEEP_PLANNING: Decision = { label: "deny", description: "Keep planning", grants: false };
 

@@ -111,7 +111,10 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
     case "dismissed":
       return dropAsks(activity, event.at, (ask) => ask.afterTurn === true);
     case "answered":
-      return { ...activity, ledger: withTold(activity.ledger, ({ call, child }) => call === event.call && child === event.child) };
+      return {
+        ...activity,
+        ledger: withTold(activity.ledger, ({ call, child }) => call === event.call && child === event.child),
+      };
     case "said":
       return { ...activity, said: { text: event.text.slice(-MAX_SAID_LENGTH), at: event.at } };
     case "prompt_recorded":

@@ -86,7 +86,10 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("answering the real %
   });
 
   test("tells the transcript what was chosen in the pane", async () => {
-    for (const [option, decision] of [[/Yes/, "allow"], [/No/, "deny"]] as const) {
+    for (const [option, decision] of [
+      [/Yes/, "allow"],
+      [/No/, "deny"],
+    ] as const) {
       await raise(`[[risky touch by-hand-${decision}]]`);
       await agent.choose(option);
       const told = new RegExp(`  Bash: touch by-hand-${decision}\\n.*● ${decision}`);

@@ -42,15 +42,20 @@ function showsPlan({ above }: Menu): boolean {
 }
 
 function showsPermission({ above }: Menu, { subject }: Ask): boolean {
-  const heading = above.findLastIndex((row) => /^ {2}(Would you like|Do you want) to /.test(row));
-  if (!subject || heading < 0) return false;
-  const body = above.slice(heading);
-  const start = body.findIndex((row) => row.startsWith("  $ "));
-  if ("name" in subject) return start < 0 && squeezed(body.join("")).includes(squeezed(subject.name));
-  if (start < 0) return false;
-  const end = body.findIndex((row) => CLIPPED.test(row));
-  const shown = squeezed(body.slice(start, end < 0 ? undefined : end).join("")).slice(1);
-  return end < 0 ? shown === squeezed(subject.command) : squeezed(subject.command).startsWith(shown);
+  const isHeading = (row: string): boolean => /^ {2}(Would you like|Do you want) to /.test(row);
+  const isCommand = (row: string): boolean => row.startsWith("  $ ");
+  if (!subject || !above.some(isHeading)) return false;
+  if ("name" in subject) {
+    const body = above.slice(above.findLastIndex(isHeading));
+    return !body.some(isCommand) && squeezed(body.join("")).includes(squeezed(subject.name));
+  }
+  const isClipped = CLIPPED.test(above.at(-1) ?? "");
+  const command = `$${squeezed(subject.command)}`;
+  // A reason or a command can hold a row that looks like a command's first, so each is tried.
+  return above.some((row, start) => {
+    const shown = isCommand(row) && squeezed(above.slice(start, isClipped ? -1 : undefined).join(""));
+    return shown && (isClipped ? command.startsWith(shown) : shown === command);
+  });
 }
 
 function readQuestion(rows: readonly string[], questions: readonly Question[]): Dialog | undefined {

@@ -35,7 +35,8 @@ export function askServices(parts: Parts) {
   async function catchUp(): Promise<void> {
     await spool.drain();
     const deadline = Date.now() + HOOK_LAG_MS;
-    const isSettled = (asking: Asking): boolean => isDescribed(asking) || asking.ask.asked.at + HOOK_LAG_MS < Date.now();
+    const isSettled = (asking: Asking): boolean =>
+      isDescribed(asking) || asking.ask.asked.at + HOOK_LAG_MS < Date.now();
     await waits.until(() => everyAsk().every(isSettled) || undefined, deadline);
   }
 
@@ -106,8 +107,9 @@ export function askServices(parts: Parts) {
       "asks.show": method(
         v.object({ ref: v.string() }),
         async ({ ref }, { caller }) => {
-await catchUp();
-return present(find(ref, caller), caller);},
+          await catchUp();
+          return present(find(ref, caller), caller);
+        },
         confined,
       ),
 
