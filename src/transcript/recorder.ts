@@ -17,6 +17,7 @@ export interface Sources {
   directory: Pick<Directory, "laneOf">;
   queue: Queue;
   receipts: Receipts;
+  runs?: { of(agent: string): { launcher?: string | undefined } | undefined };
 }
 
 const USER: Party = { origin: "human" };
@@ -63,10 +64,11 @@ export class Recorder {
     }
   }
 
-  /** A subagent's first prompt is its parent's. */
+  /** The prompt that one agent launches another with is its own. */
   private typistOf({ id, parent }: Agent): Party {
-    const isFirst = parent !== undefined && this.log.listsOf([SCOPES.agent(id)], true).length === 0;
-    return isFirst ? { origin: "agent", id: parent } : USER;
+    const isFirst = this.log.listsOf([SCOPES.agent(id)], true).length === 0;
+    const launcher = isFirst ? (parent ?? this.sources.runs?.of(id)?.launcher) : undefined;
+    return launcher === undefined ? USER : { origin: "agent", id: launcher };
   }
 
   private endTurn(agent: Agent, turn: TurnRecord): void {

@@ -13,7 +13,8 @@ import { SearchIndex } from "./search-index.ts";
 import { type Lookup, viewOf } from "./view.ts";
 import { termsOf } from "./words.ts";
 
-interface Parts extends Sources, Pick<Lookup, "agentOfRun"> {
+interface Parts extends Sources {
+  runs?: Sources["runs"] & Lookup["runs"];
   directory: Directory;
   settings: Settings;
   waits: Waits;

@@ -20,14 +20,13 @@ export interface Lookup {
   fleet: Fleet;
   directory: Directory;
   log: Log;
-  /** The agent of a supervised run. */
-  agentOfRun?: ((run: string) => string | undefined) | undefined;
+  runs?: { get(id: string): { agent: string } | undefined };
 }
 
 const RECENT_MS = 30 * 86_400_000;
 
 export function viewOf(
-  { fleet, directory, log, agentOfRun }: Lookup,
+  { fleet, directory, log, runs }: Lookup,
   { target, lane, isSearch }: { target?: string | undefined; lane?: string | undefined; isSearch: boolean },
   caller: Caller,
 ): View {
@@ -43,7 +42,7 @@ export function viewOf(
   if (word !== "" && word !== "all") {
     const address =
       own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
-    const ran = /^run_\w+$/.test(word) ? agentOfRun?.(word) : undefined;
+    const ran = /^run_\w+$/.test(word) ? runs?.get(word)?.agent : undefined;
     if (ran === undefined && target?.startsWith("run_"))
       throw new UserError("failed", `there is no run ${target}`, { fix: "name its agent, or use --search" });
     const agent = fleet.record(ran ?? "") ?? directory.resolveAny(address ?? "", caller);
