@@ -47,6 +47,8 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("the transcript and t
     expect(existsSync(`${room.project}/approved`)).toBe(false);
     await agent.choose(/Yes/);
     await replies("touched");
-    expect(await room.ok(["transcript", "-n", "4"])).toMatch(/│ @it asks permission .*\n│ .*touch approved/);
+    expect(await room.ok(["transcript", "-n", "4"])).toMatch(
+      /│ @it asks permission .*\n│ .*touch approved\n(│ .*\n)*│ +● allow\n/i,
+    );
   });
 });
