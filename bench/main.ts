@@ -10,9 +10,22 @@ import { list } from "./rows/list.ts";
 import { message } from "./rows/message.ts";
 import { question } from "./rows/question.ts";
 import { queued } from "./rows/queued.ts";
+import { run } from "./rows/run.ts";
 import { thousand } from "./rows/thousand.ts";
 
-const ROWS: Record<string, Row> = { hook, question, busy, backlog, list, idle, thousand, message, queued, history };
+const ROWS: Record<string, Row> = {
+  hook,
+  question,
+  busy,
+  backlog,
+  list,
+  idle,
+  thousand,
+  message,
+  queued,
+  run,
+  history,
+};
 
 const words = process.argv.slice(2);
 const quick = words.includes("--quick");

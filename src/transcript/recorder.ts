@@ -7,6 +7,7 @@ import { envelope } from "../messages/envelope.ts";
 import type { Sender } from "../messages/message.ts";
 import type { Queue } from "../messages/queue.ts";
 import type { Prompted, Receipts } from "../messages/receipts.ts";
+import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import { type Party, SCOPES } from "./entry.ts";
 import type { Draft, Log } from "./log.ts";
@@ -17,7 +18,7 @@ export interface Sources {
   directory: Pick<Directory, "laneOf">;
   queue: Queue;
   receipts: Receipts;
-  runs?: { of(agent: string): { launcher?: string | undefined } | undefined };
+  runs: Pick<Runs, "of">;
 }
 
 const USER: Party = { origin: "human" };
@@ -67,7 +68,7 @@ export class Recorder {
   /** The prompt that one agent launches another with is its own. */
   private typistOf({ id, parent }: Agent): Party {
     const isFirst = this.log.listsOf([SCOPES.agent(id)], true).length === 0;
-    const launcher = isFirst ? (parent ?? this.sources.runs?.of(id)?.launcher) : undefined;
+    const launcher = isFirst ? (parent ?? this.sources.runs.of(id)?.launcher) : undefined;
     return launcher === undefined ? USER : { origin: "agent", id: launcher };
   }
 

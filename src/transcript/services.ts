@@ -4,17 +4,18 @@ import type { Settings } from "../room/settings.ts";
 import { method } from "../rpc/method.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import type { Waits } from "../rpc/waits.ts";
+import type { Runs } from "../runs/runs.ts";
 import { SCOPES } from "./entry.ts";
 import { type EntryJson, entryJson, namer } from "./json.ts";
 import { Log } from "./log.ts";
 import { Recorder, type Sources } from "./recorder.ts";
 import { search } from "./search.ts";
 import { SearchIndex } from "./search-index.ts";
-import { type Lookup, viewOf } from "./view.ts";
+import { viewOf } from "./view.ts";
 import { termsOf } from "./words.ts";
 
 interface Parts extends Sources {
-  runs?: Sources["runs"] & Lookup["runs"];
+  runs: Runs;
   directory: Directory;
   settings: Settings;
   waits: Waits;

@@ -2,8 +2,9 @@ import { parseAddress } from "../fleet/address.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { UserError } from "../os/errors.ts";
 import type { Caller } from "../rpc/protocol.ts";
+import type { Runs } from "../runs/runs.ts";
+import { isRunId, resolveRef } from "../runs/targets.ts";
 import { SCOPES } from "./entry.ts";
 import type { Log } from "./log.ts";
 
@@ -20,16 +21,17 @@ export interface Lookup {
   fleet: Fleet;
   directory: Directory;
   log: Log;
-  runs?: { get(id: string): { agent: string } | undefined };
+  runs: Runs;
 }
 
 const RECENT_MS = 30 * 86_400_000;
 
 export function viewOf(
-  { fleet, directory, log, runs }: Lookup,
+  lookup: Lookup,
   { target, lane, isSearch }: { target?: string | undefined; lane?: string | undefined; isSearch: boolean },
   caller: Caller,
 ): View {
+  const { fleet, directory, log } = lookup;
   const recently = Date.now() - RECENT_MS;
   const laneNamed = (name: string): string => {
     // A lane is still in the log when nothing else remembers it.
@@ -42,10 +44,7 @@ export function viewOf(
   if (word !== "" && word !== "all") {
     const address =
       own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
-    const ran = /^run_\w+$/.test(word) ? runs?.get(word)?.agent : undefined;
-    if (ran === undefined && target?.startsWith("run_"))
-      throw new UserError("failed", `there is no run ${target}`, { fix: "name its agent, or use --search" });
-    const agent = fleet.record(ran ?? "") ?? directory.resolveAny(address ?? "", caller);
+    const { agent } = resolveRef(lookup, isRunId(word) ? word : (address ?? ""), caller);
     return { scopes: [SCOPES.agent(agent.id)], agent, since: recently };
   }
 

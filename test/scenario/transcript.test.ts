@@ -88,6 +88,20 @@ describe.skipIf(missing("tmux"))("rimz transcript", () => {
     expect(await read("--search", "needle")).toMatch(/^user → @coder {2}#main\n {2}….{50,70}needle\n$/);
   });
 
+  test("finds a run by its id, and gives its prompt to the agent that launched it", async () => {
+    const launch = ["agents", "scripted", "[[say ran]]", "-p", "--name", "job", "--output-format", "json"];
+    const { run_id } = JSON.parse(await room.ok(launch, { env: { RIMZ_AGENT_ID: coder.id } }));
+    expect(await read(run_id)).toBe("@coder → @job\n  [[say ran]]\n│ @job → @coder\n│   ran\n");
+  });
+
+  test("shows an ask with what was answered", async () => {
+    await room.type(coder, "[[ask Which port?]]");
+    await room.reaches("@coder", "waiting");
+    await room.type(coder, "8080");
+    await room.reaches("@coder", "success");
+    expect(await read("@coder", "-n", "4")).toContain("│ @coder asks\n│   Which port?\n│   ● 8080\n");
+  });
+
   test("outlives an agent, and archives what is older than the agents that came after", async () => {
     await room.ok(["agents", "stop", "@writer#docs"]);
     expect(await read("@writer")).toContain("@writer → @coder");

@@ -9,6 +9,8 @@ import type { Sender } from "../../src/messages/message.ts";
 import { Queue } from "../../src/messages/queue.ts";
 import { Receipts } from "../../src/messages/receipts.ts";
 import { messagesSchema } from "../../src/messages/schema.ts";
+import { Runs } from "../../src/runs/runs.ts";
+import { runsSchema } from "../../src/runs/schema.ts";
 import { Store } from "../../src/store/store.ts";
 import { formatMoment } from "../../src/term/format.ts";
 import { renderLine } from "../../src/term/style.ts";
@@ -25,12 +27,15 @@ const SEEDED = { seed: 3, numRuns: 60 };
 
 /** The fleet, the queue and the recorder over one store, with a clock that moves at each fact. */
 function stage({ reported = true, parent = false } = {}) {
-  const store = new Store(":memory:", [fleetSchema, messagesSchema, transcriptSchema]);
+  const store = new Store(":memory:", [fleetSchema, messagesSchema, runsSchema, transcriptSchema]);
   const fleet = new Fleet(store);
   const queue = new Queue(store, fleet);
   const log = new Log(store);
   const directory = { laneOf: ({ lane }) => lane };
-  new Recorder({ store, fleet, queue, directory, receipts: new Receipts(queue, fleet) }, log);
+  new Recorder(
+    { store, fleet, queue, directory, runs: new Runs(store, fleet), receipts: new Receipts(queue, fleet) },
+    log,
+  );
   const arrival = { kind: "scripted", cwd: "/", muxInstance: "1", hooked: reported };
   const peer = fleet.write(() => fleet.add({ ...arrival, name: "peer", lane: "other" }));
   const agent = fleet.write(() =>
