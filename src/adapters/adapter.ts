@@ -21,6 +21,10 @@ export interface StatusReading {
   at: number;
   /** For an agent whose hooks do not report it. */
   conversation?: { session: string; transcript: string } | undefined;
+  /** The job that this process has handed its conversation to. From then on it only shows that job, or another. */
+  movedTo?: string | undefined;
+  /** Set for a process that runs such a job. `label` is what an input box that leads to it is marked with. */
+  job?: { id: string; pid: number; label: string } | undefined;
 }
 
 export interface TitleReading {

@@ -7,6 +7,8 @@ export interface Input {
   clipped: boolean;
   /** Whether the agent's own keys can put this draft away and bring it back whole. */
   canSetAside: boolean;
+  /** The name of the conversation that it leads to, maybe cut short. */
+  label?: string;
 }
 
 /** How to type a prompt into an agent. The screen answers only whether that is safe, and never sets a status. */

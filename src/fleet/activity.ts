@@ -86,6 +86,7 @@ export function nextActivity(current: Activity, event: AgentEvent): Activity {
       if (activity.lastCall?.call === event.call) activity.lastCall = undefined;
       return dropAsks(activity, event.at, (ask) => ask.call === event.call && ask.child === event.child);
     case "asked":
+      if (!event.afterTurn) activity.lastCall = { call: event.call ?? "", at: event.at };
       return openAsk(activity, event, evidence(`asked for a ${event.ask.kind === "question" ? "reply" : "decision"}`));
     case "turn_ended":
       // A turn that runs to its end leaves none of its calls unanswered.

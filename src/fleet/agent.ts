@@ -38,6 +38,8 @@ export interface Agent extends Arrival {
   /** The one process whose reports are this agent's. Agents that it runs as tools have others. */
   reporter?: number | undefined;
   reported: boolean;
+  /** Set once its conversation runs in a background process, which is then the reporter. */
+  job?: { id: string; label?: string } | undefined;
   session?: string | undefined;
   /** The one that `/clear` or a resume left, whose late reports are ignored. */
   leftSession?: string | undefined;

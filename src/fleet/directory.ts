@@ -40,7 +40,9 @@ export class Directory {
   /** The agent that makes a call, by the mark of its launch or else by descent. Undefined for the user. */
   callingAgent({ env, pid, confinedAs }: Caller): Agent | undefined {
     if (confinedAs !== undefined) return this.fleet.record(confinedAs);
-    return this.fleet.live.get(env.RIMZ_AGENT_ID ?? "") ?? this.adoption.owner(lineage(pid));
+    // A background job has the environment of whichever agent started the daemon that runs it.
+    const byJob = this.fleet.find(({ job, reporter }) => !!job && lineage(pid).some((each) => each.pid === reporter));
+    return byJob ?? this.fleet.live.get(env.RIMZ_AGENT_ID ?? "") ?? this.adoption.owner(lineage(pid));
   }
 
   viewpoint(caller: Caller): Viewpoint {

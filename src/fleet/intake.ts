@@ -58,7 +58,8 @@ export class Intake {
   }
 
   private sender(adapter: Adapter, { pid, agentId, pane }: Delivery): Agent | undefined {
-    const known = this.fleet.live.get(this.byReporter.get(pid) ?? "");
+    const known =
+      this.fleet.live.get(this.byReporter.get(pid) ?? "") ?? this.fleet.find(({ reporter }) => reporter === pid);
     if (known?.kind === adapter.kind) return known;
     // By its launch's mark first, which holds even when the process has ended since.
     const launched = this.fleet.live.get(agentId ?? "");

@@ -1,7 +1,8 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { StatusReading } from "../adapters/adapter.ts";
 import { adapterFor } from "../adapters/registry.ts";
-import { readText } from "../os/files.ts";
+import { ifPresent, readText } from "../os/files.ts";
 import { type Watch, watchPath } from "../os/watch.ts";
 import type { Spool } from "../spool/spool.ts";
 import { type Agent, changeSession, nextAgent } from "./agent.ts";
@@ -46,7 +47,7 @@ export class StatusFiles {
     return watchPath(directory, (name) => {
       const agents = this.fleet.live
         .values()
-        .filter((agent) => agent.statusDirectory === directory && (!name || fileName(agent) === name));
+        .filter((agent) => agent.statusDirectory === directory && (!name || agent.job || fileName(agent) === name));
       this.read([...agents.map((agent) => agent.id)]);
     });
   }
@@ -55,15 +56,15 @@ export class StatusFiles {
     const news = ids.flatMap((id) => {
       const agent = this.fleet.live.get(id);
       const reading = readStatus(agent);
-      return agent && reading && (hasNewLevel(agent, reading) || hasNewSession(agent, reading))
-        ? [{ id, reading }]
-        : [];
+      const isNews = agent && reading && [hasNewLevel, hasNewSession, hasNewJob].some((has) => has(agent, reading));
+      return isNews ? [{ id, reading }] : [];
     });
     if (news.length === 0) return;
     // The hook that says how a turn ended is written before the file that says it is over.
     await this.spool.drain();
     this.fleet.write(() => {
       for (const { id, reading } of news) {
+        this.fleet.update(id, (agent) => withJob(agent, reading));
         this.fleet.update(id, (agent) => withSession(agent, reading));
         this.fleet.update(id, (agent) => withLevel(agent, reading));
       }
@@ -92,19 +93,40 @@ function withSession(agent: Agent, reading: StatusReading): Agent {
   return { ...(agent.session ? changeSession(agent, undefined, Date.now()) : agent), ...reading.conversation };
 }
 
+function hasNewJob(agent: Agent, { movedTo, job }: StatusReading): boolean {
+  return job ? job.pid !== agent.reporter || job.label !== agent.job?.label : movedTo !== agent.job?.id;
+}
+
+/** The conversation goes on under another id, so its turn and its figures stay. */
+function withJob(agent: Agent, reading: StatusReading): Agent {
+  const { movedTo, job, conversation } = reading;
+  if (!hasNewJob(agent, reading)) return agent;
+  if (!job) return { ...agent, job: movedTo === undefined ? undefined : { id: movedTo } };
+  const moved = job.pid !== agent.reporter && conversation?.session !== agent.session;
+  const session = moved && { ...conversation, leftSession: agent.session };
+  return { ...agent, ...session, reporter: job.pid, job: { id: job.id, label: job.label } };
+}
+
 function fileName({ kind, reporter, process }: Agent): string | undefined {
   const pid = reporter ?? process?.pid;
   return pid === undefined ? undefined : adapterFor(kind)?.statusFile?.name(pid);
 }
 
 function readStatus(agent: Agent | undefined): StatusReading | undefined {
-  const name = agent && fileName(agent);
-  if (!agent?.statusDirectory || !name) return undefined;
-  try {
-    const text = readText(join(agent.statusDirectory, name));
-    return text ? adapterFor(agent.kind)?.statusFile?.read(JSON.parse(text), agent.statusDirectory) : undefined;
-  } catch {
-    // Caught half written. The rest of the write brings another look.
-    return undefined;
-  }
+  const directory = agent?.statusDirectory;
+  if (!agent || !directory) return undefined;
+  const read = (name: string | undefined): StatusReading | undefined => {
+    try {
+      const text = name && readText(join(directory, name));
+      return text ? adapterFor(agent.kind)?.statusFile?.read(JSON.parse(text), directory) : undefined;
+    } catch {
+      // Caught half written. The rest of the write brings another look.
+      return undefined;
+    }
+  };
+  const own = read(fileName(agent));
+  const job = agent.job?.id ?? own?.movedTo;
+  if (job === undefined || own?.job?.id === job) return own;
+  const others = (ifPresent(() => readdirSync(directory)) ?? []).map(read);
+  return others.find((other) => other?.job?.id === job) ?? own;
 }

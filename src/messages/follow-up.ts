@@ -16,7 +16,6 @@ export type Sight = { input: Input; isOurs: boolean } | undefined;
 export const RECEIPT_MS = 30_000;
 const COMMAND_RECEIPT_MS = 180_000;
 const REST_MS = 5000;
-const MAX_ENTERS = 3;
 const MAX_ATTEMPTS = 5;
 
 /**
@@ -28,7 +27,7 @@ export function followUp(message: Message, agent: Agent, sight: Sight, now: numb
   const write = message.write as Write;
   if (write.recordedAt !== undefined) return { step: "accept" };
   if (message.enter && sight?.isOurs) {
-    if (write.enters < MAX_ENTERS) return { step: "enter" };
+    if (write.enters < MAX_ATTEMPTS) return { step: "enter" };
     return { step: "close", status: "errored", reason: "the agent would not take it: see its pane" };
   }
   if (!write.pasted && sight) {

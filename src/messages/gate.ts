@@ -11,7 +11,7 @@ export type Blocker =
   | { check: "gate"; status: string; until?: number }
   | { check: "ask" }
   | { check: "pane" }
-  | { check: "screen"; what: "copy mode" | "no composer" | "draft" | "mixed" };
+  | { check: "screen"; what: "copy mode" | "no composer" | "other session" | "draft" | "mixed" };
 
 export const CHECKS = ["schedule", "after", "fifo", "agent", "gate", "ask", "pane", "screen"] as const;
 

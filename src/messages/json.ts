@@ -76,6 +76,7 @@ export function explain(blocker: Blocker, id: string, handle: string, zone: stri
 const SCREENS = {
   "copy mode": "has its pane in copy mode",
   "no composer": "is not at its prompt: a dialog or a menu is open, or it is still starting",
+  "other session": "has another conversation open in its pane",
   draft: "has a half-typed draft in its prompt",
   mixed: "has other text in its prompt beside this message: send or clear it there",
 };

@@ -64,7 +64,8 @@ export class Queue {
 
   /** Messages that were typed and then given up on, which the agent may yet turn out to have taken. */
   givenUp(agent: string): Message[] {
-    const clause = "agent = ? AND status IN ('timed_out', 'canceled') AND record ->> '$.write.at' > ? ORDER BY seq";
+    const clause =
+      "agent = ? AND status IN ('timed_out', 'canceled', 'errored') AND record ->> '$.write.at' > ? ORDER BY seq";
     return this.load(clause, agent, Date.now() - LATE_RECEIPT_MS);
   }
 

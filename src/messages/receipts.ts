@@ -52,18 +52,23 @@ export class Receipts {
   }
 
   private match(agent: Agent, prompt: string, at: number): { messages: Message[]; isAll: boolean } {
-    const typed = [...this.queue.openFor(agent.id), ...this.queue.givenUp(agent.id)].filter(
-      ({ write }) => write && write.at <= at,
-    );
+    const typed = [...this.queue.openFor(agent.id), ...this.queue.givenUp(agent.id)].flatMap((message) => {
+      const { id, write, status } = message;
+      if (!write || write.at > at) return [];
+      const print = fingerprint(envelope(message, this.queue.textOf(id)));
+      return { message, print, isSent: Number(status === "sent"), at: write.at };
+    });
     if (typed.length === 0) return { messages: [], isAll: false };
+    // One message can begin with another, or have the very same words. Then it is the last one submitted.
+    typed.sort((a, b) => b.print.length - a.print.length || b.isSent - a.isSent || b.at - a.at);
     let rest = fingerprint(prompt);
-    // Each takes its part out of the prompt, so that one prompt cannot settle two messages with the same words.
-    const messages = typed.filter((message) => {
-      const print = fingerprint(envelope(message, this.queue.textOf(message.id)));
+    // Each takes its part out of the prompt, so that one prompt cannot settle both.
+    const found = typed.filter(({ print }) => {
       const start = rest.indexOf(print);
       if (start >= 0) rest = rest.slice(0, start) + rest.slice(start + print.length);
       return start >= 0;
     });
+    const messages = found.map(({ message }) => message).sort((a, b) => a.order - b.order);
     return { messages, isAll: messages.length > 0 && rest === "" };
   }
 

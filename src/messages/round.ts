@@ -81,10 +81,12 @@ export class Round {
   private async followUp(typist: Typist, due: Message[], input: Input | undefined): Promise<boolean> {
     const dueBatches = new Set(due.map(({ write }) => write?.batch));
     const typed = this.office.queue.openFor(this.id).filter(({ status }) => status !== "queued");
+    // Two pastes can look the same, and each went into an empty box: so what is there is the last one.
+    const lastAt = Math.max(...typed.map(({ write }) => (write as Write).at));
     for (const [id, batch] of Map.groupBy(typed, ({ write }) => (write as Write).batch)) {
       const { agent } = typist;
       if (!agent || !dueBatches.has(id)) continue;
-      const sight: Sight = input && { input, isOurs: typist.holds(input, batch) };
+      const sight: Sight = input && { input, isOurs: batch[0]?.write?.at === lastAt && typist.holds(input, batch) };
       const decision = followUp(batch[0] as Message, agent, sight, Date.now());
       if (decision.step === "enter") {
         await typist.submit(batch);
@@ -202,7 +204,8 @@ export class Round {
     // The box can still show the message that has just been taken.
     const seen = input.text === "" ? input : await typist.lookFor(({ text }) => text === "");
     if ("check" in seen) return;
-    queue.noteComposer(this.id, { draftAside: false });
+    // Marked afterwards: after a crash the box shows whether the key was pressed.
     if (seen.text === "") await typist.keys.press(...(typist.composer.draft?.restore ?? []));
+    queue.noteComposer(this.id, { draftAside: false });
   }
 }

@@ -20,6 +20,7 @@ export const DRAW_MS = 2000;
 const DIALOG_LEAD_MS = 200;
 /** After this long at rest, nothing but the user opens a dialog. */
 const CALM_MS = 500;
+const MIN_CUT_LABEL = 24;
 
 /** Puts text into one agent's input box and submits it, while the pane's lock is held. */
 export class Typist {
@@ -45,7 +46,8 @@ export class Typist {
     this.rows = screen.lines.length;
     if (screen.inMode) return { check: "screen", what: "copy mode" };
     const input = this.composer.read(screen);
-    return input && !this.mayOpenDialog() ? input : { check: "screen", what: "no composer" };
+    if (!input || this.mayOpenDialog()) return { check: "screen", what: "no composer" };
+    return leadsTo(this.agent, input) ? input : { check: "screen", what: "other session" };
   }
 
   /** Looks until the input box is as expected, and gives the last look. */
@@ -114,9 +116,16 @@ export class Typist {
   private mayOpenDialog(): boolean {
     const { activity, verdict } = this.agent ?? {};
     if (!activity || (verdict?.status === "waiting" && !verdict.ask?.afterTurn)) return true;
-    const isFresh = (at: number | undefined): boolean => Date.now() - (at ?? 0) < DIALOG_LEAD_MS;
-    return isFresh(activity.lastCall?.at) || activity.asks.some((ask) => isFresh(ask.asked.at));
+    const announcedAt = Math.max(activity.lastCall?.at ?? 0, activity.asks.at(-1)?.asked.at ?? 0);
+    return Date.now() - announcedAt < DIALOG_LEAD_MS;
   }
+}
+
+/** A pane whose conversation has moved to the background can show any other that runs there. */
+function leadsTo(agent: Agent | undefined, { label = "" }: Input): boolean {
+  if (!agent?.job) return true;
+  const expected = agent.job.label;
+  return expected === label || (label.length >= MIN_CUT_LABEL && expected?.startsWith(label) === true);
 }
 
 function restsSince({ verdict, activity, since, registeredAt }: Agent): number {

@@ -109,21 +109,6 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
     expect(prompts("after the menu")).toEqual([fromUser("after the menu")]);
   });
 
-  test("waits while the list of other sessions is open, whose box would start a new one", async () => {
-    await agent.press("Left");
-    await until("the list", async () => !/← for agents/.test(await agent.screen()), { describe: () => agent.screen() });
-    await Bun.sleep(1500);
-    console.log(
-      await agent.screen(),
-      await agent.title(),
-      (await agent.card()).status,
-      await room.tmux("display", "-p", "-t", agent.id, "#{cursor_x} #{cursor_y} #{cursor_flag}"),
-    );
-    await agent.press("Escape");
-    await Bun.sleep(1500);
-    console.log(await agent.screen());
-  });
-
   test("stays text", async () => {
     room.write(`${room.project}/shot.png`, Buffer.from(PIXEL, "base64"));
     const image = `${room.project}/shot.png`;
@@ -193,5 +178,42 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
     await sent.isBlockedBy(/is failed/);
     await room.ok(["message", "edit", sent.id, "--on", "any"]);
     await sent.becomes("delivered");
+  });
+});
+
+describe.skipIf(missing("tmux"))("a real claude that has moved its session to the background", () => {
+  test("keeps its card, and gets its messages only while its pane shows that session", async () => {
+    await using room = await new RealRoom().open();
+    const [other, agent] = [await room.start("claude", "--name", "other"), await room.start("claude", "--name", "it")];
+    for (const each of [other, agent]) {
+      await each.prompt(`[[say I am ${each.id}]]`);
+      await each.goes("running", "success");
+      const before = await each.card();
+      await each.press("Left");
+      await each.where("move", (card) => card.session_id !== before.session_id);
+    }
+    const sent = await send(room, ["@it", "[[sh rimz agents show @me --json >me]] [[say here]]"]);
+    await sent.isBlockedBy(/not at its prompt/);
+    await agent.shows(/2 awaiting input/);
+    await agent.press("Down");
+    await agent.press("Enter");
+    await agent.shows(new RegExp(`● I am ${other.id}`));
+    await sent.isBlockedBy(/another conversation/);
+
+    await agent.press("Left");
+    await agent.shows(/describe a task/);
+    await agent.press("Up");
+    await agent.press("Enter");
+    await sent.becomes("delivered");
+    await agent.choose(/Yes/);
+    await agent.shows(/● here/);
+    const card = await agent.where("finish", (card) => card.status === "success");
+    expect(room.model.prompts.filter(({ text }) => text.includes("say here"))).toMatchObject([
+      { session: card.session_id },
+    ]);
+    expect(JSON.parse(room.read("project/me")).agent.name).toBe("it");
+
+    await room.ok(["agents", "stop", "@other"]);
+    expect(await room.ok(["message", "@it", "--wait=20s", "[[say still here]]"])).toBe("still here\n");
   });
 });

@@ -18,6 +18,7 @@ export const claude: Adapter = {
   installHint: "npm install -g @anthropic-ai/claude-code",
   sessionVariables: /^CLAUDE(CODE|_PID|_PROJECT_DIR|_CODE_(SESSION_ID|CHILD_SESSION|ENTRYPOINT|MESSAGING_\w+))$/,
   isSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
+  isSharedProcess: (argv) => argv[1] === "daemon",
   resumeCommand: (session) => ["claude", "--resume", session],
   launch,
   composer,

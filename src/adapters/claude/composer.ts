@@ -9,6 +9,8 @@ const MIN_ROWS = 12;
 /** A paste that holds an image's path is taken for a dropped file, and its words are moved about. */
 const IMAGE_DOT = /(?<=\.)(?=(?:png|jpe?g|gif|webp)\b)/i;
 const IMAGE_LINE = /^(.*\.(?:png|jpe?g|gif|webp)\b.*)$/im;
+/** The list of all sessions has the same box, which starts a new one. */
+const SESSION_LIST = /^❯\sdescribe a task for a new session|^ +enter to (return|open|create)\b/m;
 const HINT = /^(Try "|Press up to edit)/;
 
 export const composer: Composer = {
@@ -36,6 +38,7 @@ function read(screen: Screen): Input | undefined {
   const top = shown.findLastIndex((row, at) => at < y && isRule(row));
   const bottom = shown.findIndex((row, at) => at > y && isRule(row));
   if (top < 0 || bottom < 0 || x < 2) return undefined;
+  if (SESSION_LIST.test(shown.slice(top + 1).join("\n"))) return undefined;
   const clipped = /↑ \d+ more/.test(shown[top] ?? "");
   const [first = "", ...others] = shown.slice(top + 1, bottom);
   if (!(clipped || /^❯(\s|$)/.test(first)) || others.some((row) => /^\S/.test(row))) return undefined;
@@ -45,7 +48,11 @@ function read(screen: Screen): Input | undefined {
     .map((row) => row.slice(2));
   // The cursor is drawn over a hint's first letter, which is then not dim.
   const isHint = x === 2 && y === top + 1 && ((solid.length <= 1 && first.length > 3) || HINT.test(solid));
-  const text = isHint ? "" : [solid, ...more].join("\n").trim();
+  // A command is followed by a hint at its arguments, in grey.
+  const typed =
+    /^\/[\w:-]+ $/.test(solid.slice(0, x - 2)) && y === top + 1 ? [solid.slice(0, x - 2)] : [solid, ...more];
+  const text = isHint ? "" : typed.join("\n").trim();
+  const label = /─ ([^─↑]+?)…? ─$/.exec(shown[top] ?? "")?.[1] ?? "";
   // Setting a second draft aside would overwrite the first.
-  return { text, clipped, canSetAside: !/stashed/.test(shown[top - 1] ?? "") };
+  return { text, clipped, label, canSetAside: !/stashed/.test(shown[top - 1] ?? "") };
 }

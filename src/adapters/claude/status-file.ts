@@ -11,6 +11,10 @@ const Content = v.object({
   statusUpdatedAt: v.number(),
   sessionId: lenient(v.pipe(v.string(), v.uuid())),
   cwd: text,
+  pid: lenient(v.number()),
+  name: text,
+  jobId: text,
+  parkedJobId: text,
 });
 
 // `shell` is a finished turn whose background command still runs.
@@ -22,12 +26,24 @@ export const statusFile: NonNullable<Adapter["statusFile"]> = {
   read(content, directory) {
     const parsed = v.safeParse(Content, content);
     if (!parsed.success) return undefined;
-    const { status, waitingFor, statusUpdatedAt, sessionId: session, cwd } = parsed.output;
+    const {
+      status,
+      waitingFor,
+      statusUpdatedAt,
+      sessionId: session,
+      cwd,
+      pid,
+      name = "",
+      jobId,
+      parkedJobId,
+    } = parsed.output;
     return {
       level: waitingFor === "dialog open" ? "dialog" : LEVELS[status],
       reason: waitingFor,
       at: statusUpdatedAt,
       conversation: session && cwd ? { session, transcript: transcriptPath(directory, cwd, session) } : undefined,
+      movedTo: parkedJobId,
+      job: jobId && pid ? { id: jobId, pid, label: name === jobId ? "" : name } : undefined,
     };
   },
 };
