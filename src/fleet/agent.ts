@@ -66,7 +66,7 @@ export interface Agent extends Arrival {
 const RAISING: readonly Status[] = ["waiting", "failed", "paused", "success"];
 const MAX_PROMPT_LENGTH = 400;
 /** What stands before the words of a prompt that came as a message. */
-const WRAPPING = /^\s*(<pasted_content[^>]*>\s*)?(Type: \w+\nFrom: .*\nContent:\n)?/;
+const WRAPPING = /^\s*(<pasted_content[^>]*>\s*)?(Type: \w+\nFrom: .*\nContent:\n?)?/;
 
 export function newAgent(arrival: Arrival, identity: Pick<Agent, "id" | "petName" | "ordinal">, at: number): Agent {
   const times = { registeredAt: at, since: at, activeMs: 0, contextAt: 0, raisedAt: 0, readAt: 0 };

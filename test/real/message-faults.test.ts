@@ -71,24 +71,31 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("the real %s", (kind)
     room.claudeSettings({ editorMode: "vim" });
     const agent = await room.start(kind, "--name", "it");
     if (kind === "codex") await agent.submit("/vim");
-    await agent.shows(/INSERT|Vim: /i);
+    await agent.shows(/INSERT|NORMAL/);
     for (const [key, text] of [
       ["Escape", "dd x normal"],
       ["i", "dd x insert"],
     ]) {
-      await agent.press(key);
-      await until(
-        `the mode after ${key}`,
-        async () => /INSERT|Vim: Insert/.test(await agent.screen()) === (key === "i"),
-        {
-          describe: () => agent.screen(),
-        },
-      );
+      const isInMode = async () => /INSERT/.test(await agent.screen()) === (key === "i");
+      if (!(await isInMode())) await agent.press(key);
+      await until(`the mode after ${key}`, isInMode, { describe: () => agent.screen() });
       await (await send(room, ["@it", text])).becomes("delivered");
       await rests(agent);
       expect(room.model.prompts.at(-1).text.trim()).toBe(fromUser(text));
-      await agent.press("Escape");
     }
+  });
+
+  test("leaves a shell at Ctrl-Z, into which nothing is typed", async () => {
+    await using room = await new RealRoom().open();
+    const agent = await room.typeByHand(`rimz agents ${kind} --name it`);
+    await room.ok(["message", "@it", "--wait", "warm"]);
+    await agent.press("C-z");
+    await agent.shows(/Stopped/);
+    const sent = await send(room, ["@it", "when you are back"]);
+    await sent.isBlockedBy(/no live pane/);
+    expect(await agent.screen()).not.toContain("you are back");
+    await room.type(agent.id, "fg");
+    await sent.becomes("delivered");
   });
 });
 
@@ -123,7 +130,6 @@ describe.skipIf(missing("tmux"))("500 messages to real agents", () => {
       await Promise.all([killer, ...users]);
     }
     const dialogs = await Promise.all(users);
-    console.log(`${kills} kills; dialogs denied: ${dialogs.join(", ")}`);
     expect(approved(room)).toEqual([]);
     expect(names.map((name) => heard(room, new RegExp(`<${name} \\d+>`, "g")))).toEqual(marks);
     const stored = await room.json(["message", "list", "--limit", "0"]);

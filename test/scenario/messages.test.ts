@@ -47,7 +47,7 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     );
     const file = room.write("note", "\ufeff  kept\r\n");
     expect(await textOf(await send(room, [at, "--file", file]))).toBe("  kept");
-    const piped = await room.cli(["message", at, "alone"], { stdin: "forgotten" });
+    const piped = await room.run(["sh", "-c", `echo forgotten | "$0" message ${at} alone`, room.rimz]);
     expect(piped.stderr).toContain("--stdin");
   });
 
@@ -151,20 +151,6 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     await room.reaches(agent.id, "running");
     process.kill(agent.pid, "SIGKILL");
     expect(await lost).toMatchObject({ exitCode: 1, stdout: "" });
-  });
-
-  test("types nothing into the shell that Ctrl-Z leaves", async () => {
-    const shell = await room.shell();
-    await room.type(shell, "rimz agents scripted --name stopped");
-    const agent = await room.agentWhere("@stopped", "start", (card) => card.context.window !== null);
-    await room.tmux("send-keys", "-t", shell, "C-z");
-    await room.shows(shell, /Stopped/);
-    const sent = await send(room, ["@stopped", "[[say back]]"]);
-    await sent.isBlockedBy(/no live pane/);
-    expect(await room.screen(shell)).not.toContain("say back");
-    await room.type(shell, "fg");
-    await sent.becomes("delivered");
-    await room.shows(agent, /● back/);
   });
 
   test("with --no-enter leaves the text for the user to submit", async () => {
