@@ -12,6 +12,7 @@ import type { Caller } from "../rpc/protocol.ts";
 import { runJson, timestamp } from "../runs/json.ts";
 import type { Runs } from "../runs/runs.ts";
 import { resolveRef } from "../runs/targets.ts";
+import type { transcriptServices } from "../transcript/services.ts";
 import type { Cards } from "./cards.ts";
 import { type CardJson, cardJson } from "./json.ts";
 import { inAttentionOrder, standingOf } from "./order.ts";
@@ -28,6 +29,7 @@ interface Parts {
 }
 
 const RECENT_CHANGES = 10;
+const RECENT_ENTRIES = 4;
 const MOST_MESSAGES = 50;
 const MESSAGE_LENGTH = 2000;
 
@@ -41,7 +43,7 @@ export function presenter(
   return (agent) => cardJson(cards.of(agent), reader);
 }
 
-export function cardMethods(parts: Parts) {
+export function cardMethods(parts: Parts & { transcript: Pick<ReturnType<typeof transcriptServices>, "recent"> }) {
   const { cards, fleet, directory, room, settings, queue } = parts;
   const confined = { confined: true };
   return {
@@ -74,6 +76,7 @@ export function cardMethods(parts: Parts) {
         const messages = open.map((message) => messageJson(message, queue.textOf(message.id).slice(0, MESSAGE_LENGTH)));
         return {
           ...{ agent: json, changes, ask: json.ask ?? undefined, capture },
+          transcript: parts.transcript.recent(agent.id, RECENT_ENTRIES, caller),
           run: run && runJson(parts, run),
           messages: messages.length > 0 ? messages : undefined,
         };

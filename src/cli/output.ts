@@ -88,6 +88,8 @@ function writeAll(fd: number, text: string): void {
     try {
       done += writeSync(fd, bytes, done);
     } catch (error) {
+      // As SIGPIPE would, which Bun ignores: a stream whose reader has gone must end.
+      if (errorCode(error) === "EPIPE" && fd === 1) process.exit(141);
       if (errorCode(error) === "EPIPE") return;
       if (errorCode(error) !== "EAGAIN") throw error;
       Bun.sleepSync(1);

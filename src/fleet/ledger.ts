@@ -7,6 +7,8 @@ export interface Entry extends Pick<Ask, "kind"> {
   child?: string | undefined;
   /** The call that has its dialog's keys. Written before the first of them. */
   typist?: string | undefined;
+  /** The agent that made that call, if it was not the user. */
+  by?: string | undefined;
   /** Written before the key that submits it. */
   chosen?: string[] | undefined;
   /** Its dialog was seen to close, which the agent does not report while another takes its place. */

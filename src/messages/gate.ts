@@ -59,7 +59,7 @@ export function gateBlocker(agent: Agent, gate: Message["gate"], now: number): B
 
 /** `--force` dismisses an ask. That denies a permission or a plan, which is not for another agent to do. */
 export function mayDismiss({ force, sender }: Pick<Message, "force" | "sender">, { verdict }: Agent): boolean {
-  return force && (sender.origin !== "agent" || verdict.ask?.kind === "question");
+  return force && (sender.origin !== "agent" || verdict.ask?.questions !== undefined);
 }
 
 /** The first check that a queued message fails, of those that need no look at the pane. */

@@ -76,7 +76,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       ...paneServices(parts).methods,
       ...supervision.methods,
       ...transcript.methods,
-      ...cardMethods(parts),
+      ...cardMethods({ ...parts, transcript }),
       ...sidebarMethods(view, parts),
     },
     async start(): Promise<void> {
@@ -92,13 +92,11 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       agents.tick();
       cards.tick();
       supervision.tick();
-      transcript.tick();
     },
     /** Once a minute. */
     sweep(): void {
       agents.sweep();
       supervision.sweep();
-      transcript.sweep();
       spool.removeOrphans();
       removeUnusedLaunchFiles(paths.launches);
       cards.remake("aged");

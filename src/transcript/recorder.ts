@@ -121,8 +121,10 @@ export class Recorder {
       );
     if (!asked) return;
     const { id, ask, questions, thread = id } = asked;
+    const by = agent.activity.ledger.findLast((entry) => entry.call === ask?.call && entry.child === child)?.by;
+    const from: Party = by === undefined ? USER : { origin: "agent", id: by };
     this.add(agent, {
-      ...{ key: `answer ${id}`, kind: "answer", at, from: USER, to: partyOf(agent), text: answers.join("\n") },
+      ...{ key: `answer ${id}`, kind: "answer", at, from, to: partyOf(agent), text: answers.join("\n") },
       ...{ ask, questions, answers, answerTo: id, thread },
     });
   }

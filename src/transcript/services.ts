@@ -133,8 +133,6 @@ export function transcriptServices(parts: Parts) {
         .reverse();
     },
     start: (): void => index.schedule(),
-    tick(): void {},
-    sweep(): void {},
     close: (): void => index.stop(),
   };
 }

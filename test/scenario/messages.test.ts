@@ -36,6 +36,7 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     const [one, two] = [(await first.show()).message, (await second.show()).message];
     expect(one).toMatchObject({ status: "delivered", attempts: 1, delivered_at: two.delivered_at });
     expect((await room.agent(agent.id)).queued_messages).toBe(0);
+    expect(await room.ok(["agents", "show", agent.at])).toMatch(/last said\n.*user +\[\[say two\]\]/s);
   });
 
   test("takes its text from an argument, standard input or a file, as users save them", async () => {

@@ -93,7 +93,7 @@ test.each([
   ["Agents.Max_Chain_Length", "agents.max-chain-length"],
   ["agents.stalled_after_secs", "agents.attention.stalled_after_secs"],
   ["display.max_cols", "theme.display.max_cols"],
-  ["timezone", undefined],
+  ["wallpaper", undefined],
   ["sidebar.zoom_key", undefined],
 ])("the key nearest to %s is %p", (typed, meant) => {
   expect(nearestKey(typed)).toBe(meant);

@@ -19,7 +19,7 @@ export const command = defineCommand({
   async run({ ref, capture, ansi }, context) {
     const { out, env } = context;
     const shown = await connect(context).call("agents.show", { ref, capture: capture || ansi, ansi });
-    out.result(shown, ({ agent, run, messages = [], changes }) => {
+    out.result(shown, ({ agent, run, messages = [], transcript, changes }) => {
       const history = changes.map(({ at, status, source, cause }) => [
         span(`  ${clockTime(at)}`, { dim: true }),
         span(status),
@@ -30,9 +30,15 @@ export const command = defineCommand({
         ...[status, sender.from].map((word) => span(word)),
         brief(text),
       ]);
+      const said = transcript.map(({ at, from, text }) => [
+        span(`  ${clockTime(at)}`, { dim: true }),
+        span(from),
+        brief(text),
+      ]);
       return [
         ...facts(agent, run, env),
         ...(open.length > 0 ? ["", "open messages", ...table(open)] : []),
+        ...(said.length > 0 ? ["", "last said", ...table(said)] : []),
         ...(history.length > 0 ? ["", "recent changes", ...table(history)] : []),
       ];
     });

@@ -16,6 +16,7 @@ export interface Desk {
 export interface Order {
   /** The id of the call. */
   typist: string;
+  by: string | undefined;
   asking: Asking;
   handle: string;
   answer: Answer;
@@ -66,7 +67,7 @@ export class Answering {
       if (!move) break;
       // Marked first, so that a server that is killed here does not press the key again.
       if (!this.hasTyped || move.last)
-        this.note({ typist: this.order.typist, chosen: move.last ? this.order.chosen : undefined });
+        this.note({ typist: this.order.typist, by: this.order.by, chosen: move.last ? this.order.chosen : undefined });
       this.hasTyped = true;
       await this.make(keys, move);
       if (move.last) return this.watchClose(keys);

@@ -128,7 +128,11 @@ export function askServices(parts: Parts) {
           throw unconfirmed(receipt.handle, `the server stopped while it typed the answer to ${receipt.handle}`);
         const asking = findOne(receipt.ask, caller);
         const { dialogs, ...order } = prepare(asking, given, caller);
-        await new Answering(parts, { ...order, asking, typist: id }, dialogs).run();
+        await new Answering(
+          parts,
+          { ...order, asking, typist: id, by: directory.callingAgent(caller)?.id },
+          dialogs,
+        ).run();
         return receipt;
       }),
 
