@@ -49,3 +49,6 @@ const GRANT = v.object({
 export type Grant = v.InferOutput<typeof GRANT>;
 
 export const grants = recordOf("grant", GRANT);
+
+/** The offers that were turned down: one version of the config, and the kinds of agent for the folder. */
+export const declines = recordOf("declined", v.object({ hash: v.optional(v.string()), kinds: v.array(v.string()) }));
