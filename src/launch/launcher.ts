@@ -7,13 +7,17 @@ import type { Call } from "../rpc/method.ts";
 import type { Store } from "../store/store.ts";
 import { type Checked, checkLaunch, type Purpose } from "./check.ts";
 import { abandon, type Opener, openPanes, unstartedPanes } from "./open.ts";
-import { type Prepared, type Preparer, prepareLaunch } from "./prepare.ts";
+import { type Prepared, type PreparedPane, type Preparer, prepareLaunch } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
 
 /** The agent of a launch that has its prompt. */
 export interface Leader extends Pick<Checked, "request" | "purpose" | "launcher" | "env"> {
   agent: Agent;
 }
+
+/** How long a launch file that an earlier server may have started is given to run. */
+const GIVE_UP_MS = 3000;
+const TRY_AGAIN_MS = 100;
 
 export function leaderOf({ columns }: Prepared): string | undefined {
   return columns.flat().find(({ prompted }) => prompted)?.agentId;
@@ -75,11 +79,13 @@ export class Launcher {
   /** The launches that are still to be opened. A run's is safe to try again, since its file runs at most once. */
   private async recover(launches: Prepared[], purpose: Purpose): Promise<Prepared[]> {
     const panes = panesOf(launches);
-    const lost = await unstartedPanes(panes);
-    await this.parts.presence.refresh();
+    const { fleet, presence } = this.parts;
+    const lost = await unstartedPanes(panes, purpose === "session" ? GIVE_UP_MS : TRY_AGAIN_MS);
+    await presence.refresh();
+    const isAwaited = (pane: PreparedPane): boolean => lost.includes(pane) && fleet.live.has(pane.agentId ?? "");
     if (lost.length === 0 || purpose !== "session")
-      return launches.filter((launch) => panesOf([launch]).some((pane) => lost.includes(pane)));
-    abandon(this.parts.fleet, lost);
+      return launches.filter((launch) => panesOf([launch]).some(isAwaited));
+    abandon(fleet, lost);
     const message = `the room's server restarted, and ${lost.length} of ${panes.length} cells were not opened`;
     throw new UserError("failed", message, { fix: "see `rimz agents list`, and launch what is missing" });
   }

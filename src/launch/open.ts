@@ -16,8 +16,6 @@ export interface Opener {
   sidebarFor(tabWidth: number): { argv: string[]; width: number };
 }
 
-const RECHECK_MS = 3000;
-
 /** Gives where the panes went: a pane that is too small to split gives way to a tab. */
 export async function openPanes(parts: Opener, prepared: Prepared, caller: Caller): Promise<Placement> {
   const { room, fleet, sidebarFor } = parts;
@@ -38,7 +36,8 @@ export async function openPanes(parts: Opener, prepared: Prepared, caller: Calle
   }
   fleet.write(() => {
     for (const [index, { agentId = "" }] of panes.entries()) {
-      fleet.update(agentId, (agent) => ({ ...agent, pane: opened[index] }));
+      // One that has reported already knows best which pane it is in.
+      fleet.update(agentId, (agent) => (agent.process ? agent : { ...agent, pane: opened[index] }));
     }
   });
   const leader = panes.find((pane) => pane.prompted) ?? panes.find((pane) => pane.agentId);
@@ -69,9 +68,9 @@ function destination(
 }
 
 /** The server died under this call. A launch file that has deleted itself was run, and these were not. */
-export async function unstartedPanes(panes: PreparedPane[]): Promise<PreparedPane[]> {
+export async function unstartedPanes(panes: PreparedPane[], patienceMs: number): Promise<PreparedPane[]> {
   const unstarted = (): PreparedPane[] => panes.filter(({ file }) => file !== undefined && existsSync(file));
-  for (const deadline = Date.now() + RECHECK_MS; unstarted().length > 0 && Date.now() < deadline; ) await Bun.sleep(20);
+  for (const deadline = Date.now() + patienceMs; unstarted().length > 0 && Date.now() < deadline; ) await Bun.sleep(20);
   return unstarted();
 }
 

@@ -66,6 +66,28 @@ describe.skipIf(missing("tmux")).each([
     room.release("killed");
   });
 
+  test("that is kept is at rest after Ctrl+C", async () => {
+    const argv = [room.rimz, "agents", withTools, "[[sh ./hold kept]]", "-p", "--keep", "-n", "kept"];
+    const caller = Bun.spawn(argv, { cwd: room.project, env: room.env, stderr: "ignore" });
+    await room.holding("kept");
+    caller.kill("SIGINT");
+    expect(await caller.exited).toBe(130);
+    await room.reaches("kept", "idle");
+    await room.ok(["agents", "stop", "kept"]);
+  });
+
+  if (kind === "codex")
+    test("in its sandbox reaches neither a command nor a folder outside its checkout", async () => {
+      room.write(
+        "project/try",
+        `rimz subagents codex "go on" --cwd "${room.bin}"; rimz agents codex "go on" -p --verify true`,
+      );
+      await run(kind, "[[sh sh try >tried 2>&1]] [[say done]]");
+      console.log(room.read("project/tried"));
+      expect(room.read("project/tried")).toMatch(/^error: .* is outside your checkout\n.*\nerror: /);
+      expect(room.model.prompts.filter(({ text }) => text.trim() === "go on")).toEqual([]);
+    });
+
   test("is refused where it would ask for trust, and runs in a worktree of a trusted repository", async () => {
     const nested = join(room.project, "nested");
     mkdirSync(nested);
