@@ -72,12 +72,22 @@ export class Reports {
     if (!launcher) {
       for (const { agent } of due) runs.change(agent, { report: { state: "done" } });
     } else if (isReady) {
-      const { type, text } = reportOf(due.map((run) => this.resultOf(run)));
-      const message = tell(this.parts, launcher, type, text).id;
-      for (const { agent } of due) runs.change(agent, { report: { state: "queued", message } });
+      this.park(launcher, due);
     }
     fleet.hold(id, REPORT_HOLD, isReady ? 0 : due.length);
     this.isReviewing = false;
+  }
+
+  /** A report that is still waiting takes the new results in, so that a long turn is followed by only one. */
+  private park(launcher: Agent, due: Run[]): void {
+    const { queue, runs } = this.parts;
+    const isReport = (message: Message): boolean =>
+      message.sender.origin === "harness" && this.namedIn(message).length > 0;
+    const waiting = queue.openFor(launcher.id).find((message) => message.status === "queued" && isReport(message));
+    const { type, text } = reportOf(due.map((run) => this.resultOf(run)));
+    const { id: message } = waiting ?? tell(this.parts, launcher, type, text);
+    for (const { agent } of due) runs.change(agent, { report: { state: "queued", message } });
+    if (waiting) this.rewrite(waiting);
   }
 
   private rewrite(message: Message): void {

@@ -83,8 +83,10 @@ describe.skipIf(missing("tmux")).each([
         `rimz subagents codex "go on" --cwd "${room.bin}"; rimz agents codex "go on" -p --verify true`,
       );
       await run(kind, "[[sh sh try >tried 2>&1]] [[say done]]");
-      console.log(room.read("project/tried"));
-      expect(room.read("project/tried")).toMatch(/^error: .* is outside your checkout\n.*\nerror: /);
+
+      expect(room.read("project/tried")).toMatch(
+        /^error: .* is outside your checkout\n.*\nerror: a sandboxed agent may/,
+      );
       expect(room.model.prompts.filter(({ text }) => text.trim() === "go on")).toEqual([]);
     });
 

@@ -73,15 +73,19 @@ describe.skipIf(missing("tmux"))("subagents", () => {
     const parent = await busyParent();
     const [read, unread] = [await child(parent, "[[say one]]"), await child(parent, "[[say two]]")];
     await Promise.all([read, unread].map(settled));
+    await settled(await child(parent, "[[say late]]", "--description", "a latecomer"));
+    expect(await reportsTo(parent)).toMatchObject([{ text: expect.stringMatching(/^All 3 subagents.*a latecomer/s) }]);
     expect((await as(parent, ["subagents", "wait", read])).stdout).toBe("one\n");
     const queued = async () => (await reportsTo(parent)).filter(({ status }) => status === "queued");
-    expect((await queued()).map(({ text }) => text.match(/@[\w-]+/g))).toEqual([[`@${unread}`]]);
-    expect((await as(parent, ["subagents", "stop", unread])).exitCode).toBe(0);
-    expect((await as(parent, ["subagents", "scripted", "[[say three]]", "--wait"])).stdout).toBe("three\n");
+    expect((await queued()).map(({ text }) => text.match(/@[\w-]+/g))).toEqual([[`@${unread}`, expect.any(String)]]);
+    expect((await as(parent, ["subagents", "stop", "--all"])).exitCode).toBe(0);
+    const waited = await as(parent, ["subagents", "scripted", "[[say three]]", "--wait"]);
+    expect(waited.stdout).toBe("three\n");
+    const last = waited.stderr.replace("started ", "").trim();
     expect(await queued()).toEqual([]);
-    expect((await room.agent(read)).status).toBe("success");
+    expect((await room.agent(last)).status).toBe("success");
     await room.type(parent, "yes");
-    await room.reaches(read, "ended");
+    await room.reaches(last, "ended");
   });
 
   test("past their time, background runs and prompted peers are reported together, and a detached one never", async () => {
