@@ -31,18 +31,22 @@ export function findCheckout(directory: string): Checkout | undefined {
   return undefined;
 }
 
-function readCheckout(root: string): Checkout | undefined {
+/** Where Git keeps what is one checkout's own, and what all of a repository's share. One place for the main checkout. */
+export function gitDirectories(root: string): { own: string; common: string } {
   const dotGit = join(root, ".git");
-  const stats = statSync(dotGit, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  const gitDir = stats.isFile() ? resolve(root, (readText(dotGit) ?? "").replace(/^gitdir: /, "").trim()) : dotGit;
-  const head = readText(join(gitDir, "HEAD"));
+  if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return { own: dotGit, common: dotGit };
+  const own = resolve(root, (readText(dotGit) ?? "").replace(/^gitdir: /, "").trim());
+  const common = readText(join(own, "commondir"));
+  return { own, common: common === undefined ? own : realpathSync(resolve(own, common.trim())) };
+}
+
+function readCheckout(root: string): Checkout | undefined {
+  const { own, common: commonDir } = gitDirectories(root);
+  const head = readText(join(own, "HEAD"));
   if (head === undefined) return undefined;
   // A repository in the reftable format keeps `.invalid` here, and its head elsewhere.
   const branch = /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head)?.[1] ?? null;
-  const common = stats.isFile() ? readText(join(gitDir, "commondir")) : undefined;
-  if (common === undefined) return { root, mainRoot: root, branch };
-  const commonDir = realpathSync(resolve(gitDir, common.trim()));
+  if (commonDir === own) return { root, mainRoot: root, branch };
   // A bare repository has no main checkout, so its own directory stands for one.
   return { root, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : commonDir, branch };
 }
