@@ -2,17 +2,11 @@ import { existsSync } from "node:fs";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { Landing } from "./landing.ts";
 import type { Repository, Tree } from "./repository.ts";
+import type { RoomLink } from "./room-link.ts";
 import { discard } from "./trash/discard.ts";
 import { type Entry, emptyExpired } from "./trash/entry.ts";
 import { inTurn, settled } from "./turn.ts";
 import { type Mode, type Reason, reasonsToKeep, type Usage } from "./verdict.ts";
-
-/** What a removal needs of the repository's room. */
-export interface RoomLink {
-  usage(path: string): Promise<Usage>;
-  /** Archives the open messages of a tree's lane, and ends the agents that were in it. */
-  release(path: string, usage: Usage): Promise<void>;
-}
 
 export interface Removed {
   outcome: "removed";

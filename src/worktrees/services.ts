@@ -1,0 +1,93 @@
+import { basename } from "node:path";
+import * as v from "valibot";
+import type { Directory } from "../fleet/directory.ts";
+import type { Queue } from "../messages/queue.ts";
+import { type Env, isWithin } from "../os/paths.ts";
+import type { Settings } from "../room/settings.ts";
+import { decideOnce } from "../rpc/calls.ts";
+import { type Call, method } from "../rpc/method.ts";
+import { type CleanupParts, Cleanups } from "./cleanups.ts";
+import { type LaunchTreeRequest, treeForLaunch } from "./for-launch.ts";
+import { CheckoutHolds } from "./holds.ts";
+import { Repository } from "./repository.ts";
+import { Standings } from "./standings.ts";
+import type { Usage } from "./verdict.ts";
+
+interface Parts extends CleanupParts {
+  directory: Directory;
+  queue: Queue;
+  settings: Settings;
+  env: Env;
+}
+
+/** How long a launch may take from getting its tree to having an agent in it. */
+const LAUNCH_MS = 30_000;
+/** What finds Git, its settings and ours, and holds no secret. */
+const LOCATIONS = /^(PATH|HOME|TMPDIR|XDG_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|RIMZ_(HOME|BUILDS))$/;
+
+export type WorktreeMethods = ReturnType<typeof worktreeServices>["methods"];
+
+export function worktreeServices(parts: Parts) {
+  const { store, fleet, room, presence, directory, queue, settings, env } = parts;
+  // A restarted server does not have the room's until somebody attaches, and a pending clean-up must not wait for that.
+  const environment = (): Env =>
+    room.environment ?? Object.fromEntries(Object.entries(env).filter(([name]) => LOCATIONS.test(name)));
+  const holds = new CheckoutHolds(store);
+  const cleanups = new Cleanups(parts, environment);
+  const standings = new Standings(parts, environment);
+  const awaited = new Map<string, number>();
+  fleet.moved.on(() => {
+    for (const [path, since] of awaited)
+      if (fleet.find(({ cwd, registeredAt }) => registeredAt >= since && isWithin(cwd, path))) awaited.delete(path);
+  });
+
+  function archiveLane(lane: string, reason: string): void {
+    for (const message of queue.recipients.flatMap((agent) => queue.openFor(agent)))
+      if (message.lane === lane) queue.move(message.id, "archived", reason);
+  }
+
+  return {
+    holds,
+    standings,
+
+    /** `treeForLaunch` for a call. It also keeps the tree from removal until the launch's agents are in it. */
+    async treeFor(request: Omit<LaunchTreeRequest, "roomRoot" | "call">, { id, caller }: Call) {
+      const repository = new Repository(caller.cwd, caller.env, settings.config);
+      const tree = await treeForLaunch(repository, { ...request, roomRoot: room.record.root, call: id });
+      if ("question" in tree) return tree;
+      awaited.set(tree.path, Date.now());
+      if (tree.created) archiveLane(tree.lane, "a new worktree took its lane");
+      return tree;
+    },
+
+    methods: {
+      "worktrees.usage": method(v.object({ paths: v.array(v.string()) }), async ({ paths }, { caller }) => {
+        await presence.refresh();
+        const handleOf = directory.handles(caller);
+        const own = room.paneOf(caller.env);
+        const panes = presence.barePanes.filter((pane) => pane.id !== own?.id && !pane.dead);
+        const agents = [...fleet.live.values()];
+        const paneCwd = (pane: string | undefined): string => room.panes.get(pane ?? "")?.cwd ?? "";
+        return paths.map(
+          (path): Usage => ({
+            agents: agents
+              .filter(({ cwd, pane }) => isWithin(cwd, path) || isWithin(paneCwd(pane), path))
+              .map((agent) => ({ id: agent.id, handle: handleOf(agent) })),
+            panes: panes.filter(({ cwd }) => isWithin(cwd, path)).map(({ id }) => id),
+            holds: holds.reasonsFor(path),
+            awaited: Date.now() - (awaited.get(path) ?? 0) < LAUNCH_MS,
+          }),
+        );
+      }),
+
+      "worktrees.archive": method(v.object({ path: v.string(), reason: v.string() }), ({ path, reason }, { id }) => {
+        decideOnce(store, id, () => {
+          archiveLane(basename(path), reason);
+          return null;
+        });
+        return null;
+      }),
+    },
+    start: (): void => cleanups.schedule(),
+  };
+}
