@@ -29,7 +29,9 @@ const GiteaPull = v.object({ head: GiteaSide, base: GiteaSide });
 /** Undefined for a path on this machine. */
 export function parseRemote(url: string): Remote | undefined {
   const [, host, path] =
-    /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/i.exec(url) ?? /^(?:[^/]*@)?([^/:]+):(?!\/\/)(.+)$/.exec(url) ?? [];
+    /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/i.exec(url) ??
+    /^(?:[^/]*@)?([^/:]+):(?!\/\/)(.+)$/.exec(url) ??
+    [];
   if (host === undefined || path === undefined) return undefined;
   const name = host.toLowerCase().replace(/^(www|ssh)\.(?=github\.com$)/, "");
   return { host: name, path: path.replace(/^\/|(\.git)?\/*$/g, "") };
@@ -65,16 +67,23 @@ export async function lookUpPull(git: Git, origin: Remote | undefined, number: n
     }));
     const answer = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), stdout);
     if (code === 0 && answer.success) return answer.output as v.InferOutput<Schema>;
-    throw new UserError("failed", `${program} could not look up #${number}: ${(stderr || stdout).slice(0, 400).trim()}`, {
-      fix: `check the number and ${program}'s login, or add --branch NAME to check it out for review only`,
-    });
+    throw new UserError(
+      "failed",
+      `${program} could not look up #${number}: ${(stderr || stdout).slice(0, 400).trim()}`,
+      {
+        fix: `check the number and ${program}'s login, or add --branch NAME to check it out for review only`,
+      },
+    );
   };
   if (program === "gh") {
     const fields = Object.keys(GitHubPull.entries).join(",");
     const args = ["pr", "view", String(number), "--repo", `${origin.host}/${origin.path}`, "--json", fields];
     const pull = await ask(args, GitHubPull);
     const [owner, name] = [pull.headRepositoryOwner?.login, pull.headRepository?.name];
-    return { branch: pull.headRefName, ...(pull.isCrossRepository && { fork: owner && name ? `${owner}/${name}` : null }) };
+    return {
+      branch: pull.headRefName,
+      ...(pull.isCrossRepository && { fork: owner && name ? `${owner}/${name}` : null }),
+    };
   }
   // `tea pulls` prints tables that do not name the fork.
   const { head, base } = await ask(["api", "--remote", "origin", `repos/{owner}/{repo}/pulls/${number}`], GiteaPull);

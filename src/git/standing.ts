@@ -27,6 +27,7 @@ export interface Reading {
   /** The head and the trunk. While they stay, so does all that compares the two. */
   commits: string;
   base: string;
+  branch: string | null;
 }
 
 /** Beyond these, untracked files are taken for data or build output, and their lines are not counted. */
@@ -34,7 +35,11 @@ const MAX_UNTRACKED_FILES = 500;
 const MAX_UNTRACKED_BYTES = 256_000;
 
 /** Undefined where there is no commit or no trunk to compare. */
-export async function readStanding(git: Git, trunkName: string | undefined, last?: Reading): Promise<Reading | undefined> {
+export async function readStanding(
+  git: Git,
+  trunkName: string | undefined,
+  last?: Reading,
+): Promise<Reading | undefined> {
   const { own } = gitDirectories(git.cwd);
   const refs = await Refs.read(git, trunkCandidates(trunkName));
   const [head, trunk] = [await refs.head(git, own), refs.trunk(trunkName)];
@@ -55,7 +60,7 @@ export async function readStanding(git: Git, trunkName: string | undefined, last
     onTrunk: trunk.name === `refs/heads/${head.branch}`,
     midOperation: isMidOperation(own),
   };
-  return { standing, commits, base };
+  return { standing, commits, base, branch: head.branch };
 }
 
 async function compare(git: Git, tip: string, trunk: string) {

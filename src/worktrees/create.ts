@@ -79,7 +79,12 @@ async function refuseCheckedOut(repository: Repository, refs: Refs, branch: stri
   });
 }
 
-async function footing(repository: Repository, refs: Refs, branch: string, given: string | undefined): Promise<Footing> {
+async function footing(
+  repository: Repository,
+  refs: Refs,
+  branch: string,
+  given: string | undefined,
+): Promise<Footing> {
   const base = await resolveBase(repository, refs, given ?? repository.config["agents.worktree.base"]);
   const existing = refs.branch(branch);
   if (!existing) return { ...base, start: base.baseCommit };

@@ -73,7 +73,9 @@ export async function treeForLaunch(
 function enter({ path, mark }: LinkedTree): LaunchTree {
   if (existsSync(path)) return { path, lane: basename(path), owned: mark !== undefined };
   throw new UserError("failed", `the worktree's directory ${path} is gone`, {
-    fix: mark ? `put it back, or run \`rimz worktree remove ${mark.name}\`` : "put it back, or run `git worktree prune`",
+    fix: mark
+      ? `put it back, or run \`rimz worktree remove ${mark.name}\``
+      : "put it back, or run `git worktree prune`",
   });
 }
 

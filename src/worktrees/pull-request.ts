@@ -72,7 +72,9 @@ async function findUpstream(git: Git, { number, url, origin }: PullRequest): Pro
   if (!(await isBranchName(git, branch)) || branch.startsWith("refs/")) return "it has no branch that Git can name";
   if (fork === undefined) {
     const { stderr } = await fetch(git, `+refs/heads/${branch}:refs/remotes/origin/${branch}`);
-    return stderr.includes("couldn't find remote ref") ? `origin no longer has ${branch}` : { branch, remote: "origin" };
+    return stderr.includes("couldn't find remote ref")
+      ? `origin no longer has ${branch}`
+      : { branch, remote: "origin" };
   }
   // Reached the way origin is, so that the same credentials apply.
   const ours = origin?.path.split("/").slice(-2).join("/") ?? "";
@@ -97,6 +99,8 @@ export async function pullBranch(git: Git, refs: Refs, { upstream }: FetchedPull
     ([key, value]): [string, string] => [`branch.${branch}.${key}`, value],
   );
   const shown = remote.replace(/(?<=^https?:\/\/)[^/]*@/, "");
-  const push = isTaken ? shellLine(["git", "push", shown, `HEAD:${upstream.branch}`]) : `to ${upstream.branch} of ${shown}`;
+  const push = isTaken
+    ? shellLine(["git", "push", shown, `HEAD:${upstream.branch}`])
+    : `to ${upstream.branch} of ${shown}`;
   return { branch, settings, push };
 }

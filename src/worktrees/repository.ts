@@ -45,7 +45,10 @@ export function writeMark(admin: string, mark: Mark): void {
 }
 
 /** Undefined for a file that is missing or is not of this shape. */
-export function readJson<Schema extends v.GenericSchema>(file: string, schema: Schema): v.InferOutput<Schema> | undefined {
+export function readJson<Schema extends v.GenericSchema>(
+  file: string,
+  schema: Schema,
+): v.InferOutput<Schema> | undefined {
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), readText(file));
   return parsed.success ? parsed.output : undefined;
 }

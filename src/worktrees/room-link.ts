@@ -1,4 +1,3 @@
-import type { controlMethods } from "../fleet/control.ts";
 import { rimzHome } from "../os/paths.ts";
 import { pidExists } from "../os/process.ts";
 import { RoomClient } from "../room/client.ts";
@@ -10,7 +9,7 @@ import { UNUSED, type Usage } from "./verdict.ts";
 
 /** What a command needs of a repository's room, which may be closed or never have been opened. */
 export class RoomLink {
-  private readonly client: RoomClient<WorktreeMethods & ReturnType<typeof controlMethods>> | undefined;
+  private readonly client: RoomClient<WorktreeMethods> | undefined;
   /** While it is not, it has no agents and no open messages, and its server need not be started to say so. */
   private readonly mayBeOpen: boolean;
 
@@ -31,20 +30,13 @@ export class RoomLink {
     return usages?.map(({ agents }) => agents.map(({ handle }) => handle)) ?? [];
   }
 
-  async archiveMessages(path: string, reason: string): Promise<void> {
-    if (this.mayBeOpen) await this.client?.call("worktrees.archive", { path, reason });
+  /** After a creation. */
+  async clearLane(path: string): Promise<void> {
+    if (this.mayBeOpen) await this.client?.call("worktrees.created", { path });
   }
 
   /** After a removal: archives the lane's open messages, and stops the agents that were in the tree. */
   async release(path: string, { agents }: Usage): Promise<void> {
-    await this.archiveMessages(path, "its worktree was removed");
-    const stop = async ({ id }: { id: string }): Promise<void> => {
-      // Stopping one also stops its subagents, and an agent may end by itself once its directory has gone.
-      const stopped = await this.client?.call("agents.stop", { ref: id, all: false }).catch(async (error) => {
-        if ((await this.usage(path)).agents.some((agent) => agent.id === id)) throw error;
-      });
-      for (const { address, error } of stopped ?? []) if (error) throw new Error(`could not stop ${address}: ${error}`);
-    };
-    await Promise.all(agents.map(stop));
+    if (this.mayBeOpen) await this.client?.call("worktrees.removed", { path, agents: agents.map(({ id }) => id) });
   }
 }

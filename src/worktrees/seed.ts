@@ -97,7 +97,10 @@ class Seeder {
   /** Git's own files, and worktrees that are kept inside the main checkout. */
   private isGits(path: string): boolean {
     const full = join(this.root, path);
-    return /(^|\/)\.git(\/|$)/i.test(path) || this.trees.values().some((tree) => isWithin(full, tree) && !isWithin(this.root, tree));
+    return (
+      /(^|\/)\.git(\/|$)/i.test(path) ||
+      this.trees.values().some((tree) => isWithin(full, tree) && !isWithin(this.root, tree))
+    );
   }
 
   private async source(path: string): Promise<string> {

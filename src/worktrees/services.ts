@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import * as v from "valibot";
+import { planStop, stopAgent } from "../fleet/control.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Queue } from "../messages/queue.ts";
+import { errorMessage, UserError } from "../os/errors.ts";
 import { type Env, isWithin } from "../os/paths.ts";
 import type { Settings } from "../room/settings.ts";
 import { decideOnce } from "../rpc/calls.ts";
@@ -22,6 +24,7 @@ interface Parts extends CleanupParts {
 
 /** How long a launch may take from getting its tree to having an agent in it. */
 const LAUNCH_MS = 30_000;
+const LANE_TAKEN = "a new worktree took its lane";
 /** What finds Git, its settings and ours, and holds no secret. */
 const LOCATIONS = /^(PATH|HOME|TMPDIR|XDG_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|RIMZ_(HOME|BUILDS))$/;
 
@@ -41,9 +44,10 @@ export function worktreeServices(parts: Parts) {
       if (fleet.find(({ cwd, registeredAt }) => registeredAt >= since && isWithin(cwd, path))) awaited.delete(path);
   });
 
-  function archiveLane(lane: string, reason: string): void {
-    for (const message of queue.recipients.flatMap((agent) => queue.openFor(agent)))
-      if (message.lane === lane) queue.move(message.id, "archived", reason);
+  function archiveLane(lane: string, reason: string): number {
+    const open = queue.recipients.flatMap((agent) => queue.openFor(agent)).filter((message) => message.lane === lane);
+    for (const { id } of open) queue.move(id, "archived", reason);
+    return open.length;
   }
 
   return {
@@ -56,7 +60,7 @@ export function worktreeServices(parts: Parts) {
       const tree = await treeForLaunch(repository, { ...request, roomRoot: room.record.root, call: id });
       if ("question" in tree) return tree;
       awaited.set(tree.path, Date.now());
-      if (tree.created) archiveLane(tree.lane, "a new worktree took its lane");
+      if (tree.created) archiveLane(tree.lane, LANE_TAKEN);
       return tree;
     },
 
@@ -80,12 +84,19 @@ export function worktreeServices(parts: Parts) {
         );
       }),
 
-      "worktrees.archive": method(v.object({ path: v.string(), reason: v.string() }), ({ path, reason }, { id }) => {
-        decideOnce(store, id, () => {
-          archiveLane(basename(path), reason);
-          return null;
+      "worktrees.created": method(v.object({ path: v.string() }), ({ path }, { id }) => {
+        return decideOnce(store, id, () => archiveLane(basename(path), LANE_TAKEN)).decision;
+      }),
+
+      "worktrees.removed": method(v.object({ path: v.string(), agents: v.array(v.string()) }), async (tree, { id }) => {
+        const cause = "its worktree was removed";
+        const { decision: plans } = decideOnce(store, id, () => {
+          archiveLane(basename(tree.path), cause);
+          return tree.agents.flatMap((each) => fleet.live.get(each) ?? []).map((agent) => planStop(room, agent));
         });
-        return null;
+        const stops = await Promise.allSettled(plans.map((plan) => stopAgent(parts, plan, cause)));
+        const failures = stops.flatMap((stop) => (stop.status === "rejected" ? errorMessage(stop.reason) : []));
+        if (failures.length > 0) throw new UserError("failed", failures.join("\n"), { fix: "end it from its pane" });
       }),
     },
     start: (): void => cleanups.schedule(),

@@ -45,8 +45,8 @@ function watchFiles(directory: string, names: string[], changed: () => void): Wa
 
 /** How the checkouts in view stand to the trunk. Each is read when something may have changed it, one at a time. */
 export class Standings {
-  /** Fires with a checkout that has been read and found changed, or whose head has moved. */
-  readonly changed = new Emitter<string>();
+  /** Fires when a checkout has been read and found changed. `switched` is to another branch than its place has. */
+  readonly changed = new Emitter<{ switched: boolean }>();
   private readonly followed = new Map<string, Followed>();
   private readonly stale = new Set<string>();
   private readonly editing = new Set<string>();
@@ -139,8 +139,10 @@ export class Standings {
       const rest = Math.min(REST_MS.most, Math.max(REST_MS.least, REST_FACTOR * (Date.now() - began)));
       followed.restsUntil = Date.now() + rest;
       this.isReading = false;
-      const moved = this.parts.places.refreshWithin(checkout);
-      if (moved || !Bun.deepEquals(before?.standing, followed.reading?.standing)) this.changed.emit(checkout);
+      const { places } = this.parts;
+      const switched = followed.reading?.branch !== (before ?? places.of(checkout)).branch;
+      if (switched) places.forget();
+      if (switched || !Bun.deepEquals(before?.standing, followed.reading?.standing)) this.changed.emit({ switched });
     }
     this.schedule(0);
   }

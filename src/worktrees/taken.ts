@@ -21,4 +21,3 @@ export async function checkoutOf(repository: Repository, refs: Refs, branch: str
     if ((await refs.head(repository.git, admin)).branch === branch) return path;
   return undefined;
 }
-

@@ -20,9 +20,13 @@ export async function inTurn<Result>(repository: Repository, work: () => Promise
   using lock = new Database(join(repository.common, "rimz", "lock"));
   for (const deadline = Date.now() + PATIENCE_MS; !tryLock(lock); await Bun.sleep(10 + 20 * Math.random())) {
     if (Date.now() < deadline) continue;
-    throw new UserError("failed", `another command has been changing the worktrees of ${repository.root} for 10 minutes`, {
-      fix: "let it finish, or end it",
-    });
+    throw new UserError(
+      "failed",
+      `another command has been changing the worktrees of ${repository.root} for 10 minutes`,
+      {
+        fix: "let it finish, or end it",
+      },
+    );
   }
   const left = readJournal(repository);
   if (left?.step === "create") await settleCreation(repository, left);

@@ -93,12 +93,17 @@ function stageOf(path: string): string | undefined {
   if (!stats) return undefined;
   if (!stats.isFile() || stats.size > MAX_BOARD_BYTES) return "a stage that cannot be read";
   const line = /^Stage:(.*)/m.exec(readText(board) ?? "")?.[1];
-  return line?.replace(/\(@[^()]*\)\s*$/, "").trim().slice(0, 80);
+  return line
+    ?.replace(/\(@[^()]*\)\s*$/, "")
+    .trim()
+    .slice(0, 80);
 }
 
 /** The repositories of a tree's submodules, which live and die with the tree's Git directory. */
 function submodules(directory: string): string[] {
   return listDirectory(directory)
     .map((name) => join(directory, name))
-    .flatMap((path) => (existsSync(join(path, "HEAD")) ? [path, ...submodules(join(path, "modules"))] : submodules(path)));
+    .flatMap((path) =>
+      existsSync(join(path, "HEAD")) ? [path, ...submodules(join(path, "modules"))] : submodules(path),
+    );
 }

@@ -43,6 +43,6 @@ export const command = defineCommand({
         push,
       }),
     ]);
-    await new RoomLink(repository).archiveMessages(path, "a new worktree took its lane");
+    await new RoomLink(repository).clearLane(path);
   },
 });

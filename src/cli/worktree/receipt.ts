@@ -20,7 +20,10 @@ export function formatBytes(bytes: number): string {
 
 export function nameDirectories(names: string[]): string {
   const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  return `${names.slice(0, MAX_NAMED).map((name) => `${name}/`).join(", ")}${more}`;
+  return `${names
+    .slice(0, MAX_NAMED)
+    .map((name) => `${name}/`)
+    .join(", ")}${more}`;
 }
 
 export function removedLines({ tree: { mark }, entry, branchDeleted }: Removed): (Line | string)[] {

@@ -45,7 +45,9 @@ function listTrash(entries: Entry[], out: Output): void {
     left_out: leftOut,
   }));
   const rows = listed.map(({ name, branch, removed_at, bytes, id }) =>
-    [name, branch ?? "(detached)", `${formatAge(Date.now() - Date.parse(removed_at))} ago`, formatBytes(bytes), id].map((text) => span(text)),
+    [name, branch ?? "(detached)", `${formatAge(Date.now() - Date.parse(removed_at))} ago`, formatBytes(bytes), id].map(
+      (text) => span(text),
+    ),
   );
   if (rows.length === 0 && !out.isJson) out.note("The trash is empty.");
   else out.result(listed, () => table([HEADINGS.map((text) => span(text, { dim: true })), ...rows]));

@@ -5,7 +5,7 @@ import { errorMessage, UserError } from "../../os/errors.ts";
 import { makeDirectory } from "../../os/files.ts";
 import { type Moving, writeJournal } from "../journal.ts";
 import type { Repository, Tree } from "../repository.ts";
-import { deleteEntry, type Entry, entryPaths, readEntry, writeEntry } from "./entry.ts";
+import { deleteEntry, type Entry, entryPaths, readEntry, unregister, writeEntry } from "./entry.ts";
 import { erase, mirror } from "./files.ts";
 import { packStaged, pinCommits, type Survey, survey } from "./survey.ts";
 
@@ -32,7 +32,18 @@ export async function discard(
     await packStaged(git, admin, head, directory);
     const branchSettings = await settingsOf(repository, mark.branch);
     const kept = await keepFiles(repository, plan);
-    const entry = { id, mark, path, admin, head, branchTip, branchSettings, dropsBranch, removedAt: Date.now(), ...kept };
+    const entry = {
+      id,
+      mark,
+      path,
+      admin,
+      head,
+      branchTip,
+      branchSettings,
+      dropsBranch,
+      removedAt: Date.now(),
+      ...kept,
+    };
     writeEntry(directory, entry);
     return entry;
   } catch (cause) {
@@ -73,7 +84,9 @@ async function keepFiles({ git }: Repository, { path, admin, aside, entry }: Mov
 
 async function settingsOf({ git }: Repository, branch: string): Promise<[string, string][]> {
   const rows = (await git.list(["config", "-z", "--local", "--list"])).map((row) => /^(.*)\n([\s\S]*)/.exec(row) ?? []);
-  return rows.flatMap(([, key, value = ""]) => (key?.replace(/\.\w+$/, "") === `branch.${branch}` ? [[key, value]] : []));
+  return rows.flatMap(([, key, value = ""]) =>
+    key?.replace(/\.\w+$/, "") === `branch.${branch}` ? [[key, value]] : [],
+  );
 }
 
 /** Deletes a tree whose snapshot is whole, and otherwise puts it back. Each step can be done again. */
@@ -81,14 +94,18 @@ export async function settleRemoval(repository: Repository, plan: Moving<"remove
   const { path, admin, aside } = plan;
   const entry = readEntry(plan.entry);
   if (!entry) {
+    if (existsSync(aside) && existsSync(path)) {
+      throw new UserError("failed", `a removal that was cut short left ${path} in ${aside}, and its place is taken`, {
+        fix: `move ${path} away, and the worktree is put back`,
+      });
+    }
     if (existsSync(aside)) renameSync(aside, path);
     // Git prunes the record of a tree that it finds missing.
     if (!existsSync(admin) && existsSync(entryPaths(plan.entry).admin)) mirror(entryPaths(plan.entry).admin, admin);
     return deleteEntry(repository, plan.entry);
   }
   const { git } = repository;
-  // Unless somebody has made another tree there since.
-  if (!existsSync(join(path, ".git"))) await erase(admin);
+  await unregister(repository, plan);
   const { branch } = entry.mark;
   // Git refuses while another checkout has the branch, which then stays.
   if (entry.dropsBranch && (await git.commitOf(`refs/heads/${branch}`)) === entry.branchTip)

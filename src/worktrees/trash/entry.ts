@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeFileSync } from "atomically";
 import type { Head } from "../../git/refs.ts";
 import { listDirectory, readText } from "../../os/files.ts";
-import type { Mark, Repository } from "../repository.ts";
+import type { LinkedTree, Mark, Repository } from "../repository.ts";
 import { erase } from "./files.ts";
 
 export const KEEP_MS = 30 * 86_400_000;
@@ -67,6 +68,12 @@ export async function deleteEntry({ git }: Repository, directory: string): Promi
   const input = await git.text(["for-each-ref", "--format=delete %(refname)", refPrefix(directory)]);
   if (input) await git.text(["update-ref", "--stdin"], { input: `${input}\n` });
   await erase(directory);
+}
+
+/** Deletes a tree's Git directory, unless another tree has come to own it after an interruption. */
+export async function unregister(repository: Repository, { admin, path }: Omit<LinkedTree, "mark">): Promise<void> {
+  const owner = repository.linkedTrees().find((tree) => tree.admin === admin)?.path ?? path;
+  if (owner === path && !existsSync(join(path, ".git"))) await erase(admin);
 }
 
 export async function emptyExpired(repository: Repository): Promise<void> {

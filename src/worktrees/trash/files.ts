@@ -54,7 +54,10 @@ export function mirror(from: string, to: string, choose: Choice = () => "keep"):
 function duplicate(source: Buffer, target: Buffer, { atime, mtime, nlink }: fs.Stats): void {
   try {
     // A file that has another name could be changed through that one.
-    if (nlink === 1) return fs.linkSync(source, target);
+    if (nlink === 1) {
+      fs.linkSync(source, target);
+      return;
+    }
   } catch {
     // It is another file system, or one without hard links.
   }
@@ -89,6 +92,7 @@ export async function erase(path: string): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
   } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return;
     if (!["EACCES", "EPERM", "ENOTEMPTY"].includes(errorCode(error) ?? "")) throw error;
     // Some tools, such as Go, make their directories read-only.
     makeWritable(path);

@@ -3,11 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { SLOW } from "../../git/git.ts";
 import { Refs } from "../../git/refs.ts";
 import { UserError } from "../../os/errors.ts";
-import { checkoutOf, refuseTaken } from "../taken.ts";
 import { type Moving, writeJournal } from "../journal.ts";
 import { laneOf } from "../name.ts";
 import { type Repository, readMark, writeMark } from "../repository.ts";
-import { deleteEntry, type Entry, entryPaths, trashEntries } from "./entry.ts";
+import { checkoutOf, refuseTaken } from "../taken.ts";
+import { deleteEntry, type Entry, entryPaths, trashEntries, unregister } from "./entry.ts";
 import { copyDirectoryModes, erase, makeWritable, mirror } from "./files.ts";
 
 /** `branch` is another than the entry's where that one has moved on or is checked out elsewhere. */
@@ -54,7 +54,8 @@ async function assemble(repository: Repository, entry: Entry, plan: Moving<"rest
   const renamed = branch !== null && branch !== entry.head.branch && { branch, borrowed: false };
   writeMark(admin, { ...entry.mark, ...renamed, restoredAt: Date.now() });
 
-  const checkOut = (...args: string[]) => git.at(aside).text([...inTree, "checkout-index", ...args], { ...SLOW, ...input });
+  const checkOut = (...args: string[]) =>
+    git.at(aside).text([...inTree, "checkout-index", ...args], { ...SLOW, ...input });
   const input = existsSync(kept.files) ? { inputFile: kept.unchanged } : {};
   if (existsSync(kept.files)) {
     mirror(kept.files, aside);
@@ -92,9 +93,10 @@ async function restoreBranches(repository: Repository, { id, mark, head, branchT
 }
 
 /** Empties the entry of a tree that is back, and otherwise takes the half-made tree away. */
-export async function settleRestore(repository: Repository, { path, admin, aside, entry }: Moving<"restore">) {
+export async function settleRestore(repository: Repository, plan: Moving<"restore">) {
+  const { path, admin, aside, entry } = plan;
   if (!existsSync(aside) && isRestored(path, admin)) return deleteEntry(repository, entry);
-  if (!existsSync(join(path, ".git"))) await erase(admin);
+  await unregister(repository, plan);
   await erase(aside);
 }
 

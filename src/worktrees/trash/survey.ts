@@ -35,7 +35,11 @@ export async function survey(git: Git): Promise<Survey> {
 /** Packs the staged content into the trash, since Git collects it once no index names it. */
 export async function packStaged(git: Git, admin: string, head: Head, entry: string): Promise<void> {
   const ids = async (args: string[], field: number) =>
-    new Set((await git.list([`--git-dir=${admin}`, ...args], BYTES)).filter((row) => !row.startsWith("160000")).map((row) => row.split(/\s/)[field]));
+    new Set(
+      (await git.list([`--git-dir=${admin}`, ...args], BYTES))
+        .filter((row) => !row.startsWith("160000"))
+        .map((row) => row.split(/\s/)[field]),
+    );
   const staged = await ids(["ls-files", "-z", "--stage"], 1);
   const committed = head.commit ? await ids(["ls-tree", "-z", "-r", head.commit], 2) : new Set();
   const input = [...staged.difference(committed)].map((id) => `${id}\n`).join("");
