@@ -84,7 +84,9 @@ export class Reports {
     const isReport = (message: Message): boolean =>
       message.sender.origin === "harness" && this.namedIn(message).length > 0;
     const waiting = queue.openFor(launcher.id).find((message) => message.status === "queued" && isReport(message));
-    const { type, text } = reportOf(due.map((run) => this.resultOf(run)));
+    const results = due.map((run) => this.resultOf(run));
+    results.forEach(saveAnswer);
+    const { type, text } = reportOf(results);
     const { id: message } = waiting ?? tell(this.parts, launcher, type, text);
     for (const { agent } of due) runs.change(agent, { report: { state: "queued", message } });
     if (waiting) this.rewrite(waiting);
@@ -108,21 +110,24 @@ export class Reports {
     ];
   }
 
-  /** Writes the answer's file, which must be there before a report names it. */
   private resultOf(run: Run): Result {
-    const [{ answer }, path] = [this.parts.runs.textsOf(run), this.pathOf(run)];
-    try {
-      makeDirectory(dirname(path));
-      if (answer) writeFileSync(path, `${answer}\n`, { mode: 0o600 });
-    } catch (error) {
-      log(`could not write ${path}`, error);
-    }
-    return { run, answer, path };
+    return { run, answer: this.parts.runs.textsOf(run).answer, path: this.pathOf(run) };
   }
 
   /** By pet names, since a name that was given can be given again. */
   private pathOf({ launcher = "", agent }: Run): string {
     const nameOf = (id: string): string => this.parts.fleet.record(id)?.petName ?? id;
     return join(this.directory, nameOf(launcher), `${nameOf(agent)}.output`);
+  }
+}
+
+/** Before the commit, since the file must be there when a report names it. Writing it twice does no harm. */
+function saveAnswer({ answer, path }: Result): void {
+  if (!answer) return;
+  try {
+    makeDirectory(dirname(path));
+    writeFileSync(path, `${answer}\n`, { mode: 0o600 });
+  } catch (error) {
+    log(`could not write ${path}`, error);
   }
 }
