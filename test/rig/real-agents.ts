@@ -19,6 +19,8 @@ export interface RealAgentOptions {
   subscription?: boolean;
   /** Folders that both agents trust beside the project: absolute, or relative to the home. */
   trusted?: string[];
+  /** Neither agent trusts the project yet. */
+  undecided?: boolean;
   /** Puts the home where Codex's sandbox cannot write it, as a real one is. */
   outsideTmp?: boolean;
 }
@@ -32,7 +34,8 @@ export function realAgents(sandbox: Sandbox, options: RealAgentOptions = {}): Sc
     symlinkSync(realpathSync(join(PACKAGES, path)), join(sandbox.bin, name));
   }
   const model = new ScriptedModel();
-  const folders = [sandbox.project, ...(options.trusted ?? []).map((folder) => resolve(sandbox.home, folder))];
+  const names = [...(options.undecided ? [] : [sandbox.project]), ...(options.trusted ?? [])];
+  const folders = names.map((folder) => resolve(sandbox.home, folder));
   for (const folder of folders) mkdirSync(folder, { recursive: true });
   const projects = (trust: object) => Object.fromEntries(folders.map((folder) => [folder, trust]));
 

@@ -1,18 +1,26 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findCheckout } from "../../git/checkout.ts";
-import { readText } from "../../os/files.ts";
-import type { Env } from "../../os/paths.ts";
+import type { FolderTrust } from "../folder-trust.ts";
+import { parseSettings, valueAt } from "../settings/syntax.ts";
 import { codexHome } from "./reporting.ts";
 
-interface Settings {
-  projects?: Record<string, { trust_level?: string }>;
-}
+const levelOf = (folder: string): string[] => ["projects", folder, "trust_level"];
 
-/** Codex asks about a repository that it does not know, and about any folder that is marked as untrusted. */
-export function awaitsTrust(directory: string, env: Env): boolean {
-  const { projects }: Settings = Bun.TOML.parse(readText(join(codexHome(env), "config.toml")) ?? "");
-  const checkout = findCheckout(directory);
-  const folders = checkout ? [directory, checkout.root, checkout.mainRoot] : [directory];
-  const level = folders.map((folder) => projects?.[folder]?.trust_level).find(Boolean);
-  return level === undefined ? checkout !== undefined : level !== "trusted";
-}
+export const folderTrust: FolderTrust = {
+  file: (env) => join(codexHome(env), "config.toml"),
+  empty: "",
+  /** Codex asks about a repository that it does not know, and about any folder that is marked as untrusted. */
+  state(text, directory) {
+    const settings = parseSettings("TOML", Bun.TOML.parse, text);
+    const checkout = findCheckout(directory);
+    // A bare repository lends its worktrees nothing.
+    const main = checkout && existsSync(join(checkout.mainRoot, ".git")) ? [checkout.mainRoot] : [];
+    const folders = [directory, checkout?.root ?? directory, ...main];
+    const level = folders.map((folder) => valueAt(settings, levelOf(folder))).find((found) => found !== undefined);
+    if (level === undefined) return checkout ? "undecided" : "decided";
+    return level === "trusted" ? "decided" : "restricted";
+  },
+  setting: (directory) => [levelOf(directory), "trusted"],
+  syntax: async () => (await import("../settings/toml.ts")).toml,
+};

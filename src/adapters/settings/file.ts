@@ -28,8 +28,7 @@ export function readSettingsFile(path: string): string | undefined {
 export function writeSettingsFile(path: string, text: string | undefined): void {
   const target = linkTarget(path);
   const stats = ifPresent(() => statSync(target));
-  // A rename would get past a file that was made read-only.
-  if (stats) accessSync(target, constants.W_OK);
+  checkWritable(target);
   if (text === undefined) {
     removeFile(target);
     return;
@@ -41,6 +40,11 @@ export function writeSettingsFile(path: string, text: string | undefined): void 
   }
   makeDirectory(dirname(target));
   writeFileSync(target, text, { tmpCreated: (temporary) => chmodSync(temporary, stats?.mode ?? 0o600) });
+}
+
+/** A rename would get past a file that was made read-only. */
+export function checkWritable(path: string): void {
+  ifPresent(() => accessSync(path, constants.W_OK));
 }
 
 /** The path as given, and with its links resolved. */

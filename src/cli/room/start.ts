@@ -2,7 +2,7 @@ import { multiplexer } from "../../mux/registry.ts";
 import { rimzHome } from "../../os/paths.ts";
 import { listRooms } from "../../room/listing.ts";
 import { findStateDirectory } from "../../room/record.ts";
-import { resolveWorkspace, type Workspace } from "../../room/workspace.ts";
+import { type Resolution, resolveWorkspace, type Workspace } from "../../room/workspace.ts";
 import { defineCommand, optional } from "../command.ts";
 import type { Context } from "../context.ts";
 import {
@@ -31,9 +31,10 @@ export const command = defineCommand({
   },
 });
 
-export async function startRoom(workspace: Workspace, options: LaunchOptions, context: Context): Promise<Opened> {
+export async function startRoom(workspace: Resolution, options: LaunchOptions, context: Context): Promise<Opened> {
   const opened = await openRoom(workspace, options, context);
   if (opened.born) await (await import("../hooks/offer.ts")).offerHooks(context);
+  await (await import("../trust/offer.ts")).offerTrust(workspace, opened.born, context);
   return opened;
 }
 
