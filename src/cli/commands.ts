@@ -16,6 +16,7 @@ export const commands: Group = {
     subagents: () => import("./subagents/index.ts"),
     transcript: () => import("./transcript/transcript.ts"),
     pane: () => import("./pane/index.ts"),
+    teams: () => import("./teams/index.ts"),
     worktree: () => import("./worktree/index.ts"),
     trust: () => import("./trust/index.ts"),
     sidebar: () => import("./sidebar/index.ts"),

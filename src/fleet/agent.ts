@@ -14,6 +14,12 @@ export interface Arrival {
   process?: Pick<ProcessInfo, "pid" | "start" | "group"> | undefined;
   name?: string | undefined;
   role?: string | undefined;
+  /** The definition that it was launched from. A seat's is `TEAM.ROLE`. */
+  profile?: string | undefined;
+  /** The members of one launch share a `cohort`, which outlives a restart and a resume. `checkout` has their board. */
+  team?: { name: string; cohort: string; checkout: string } | undefined;
+  /** The ended agent whose place it takes, after a restart or a resume. */
+  follows?: string | undefined;
   mode?: Mode | undefined;
   /** A lane that was asked for, and not derived from the directory. */
   lane?: string | undefined;
