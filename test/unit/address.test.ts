@@ -41,7 +41,7 @@ test.each([
   );
 });
 
-test("a printed handle resolves back to its agent, from any lane", () => {
+test("a printed handle resolves back to its agent, from any lane", async () => {
   const pets = ["calm-heron", "bold-heron", "keen-fox", "warm-owl", "snug-elk", "tidy-yak"];
   const lane = fc.constantFrom("main", "tax", "Tax", "my app.v2", "a#b", "x:y");
   const word = fc.option(fc.constantFrom("coder", "Coder", "heron", "calm-heron", "keen-fox"), { nil: undefined });
@@ -53,7 +53,7 @@ test("a printed handle resolves back to its agent, from any lane", () => {
       expect(matchAddress(fleet, handles.get(one.id) ?? "", { lane: from, me: undefined })).toEqual([one]);
     }
   });
-  fc.assert(property, { seed: 6, numRuns: 1000 });
+  await fc.assert(property, { seed: 6, numRuns: 1000 });
 });
 
 test("pet names keep their nouns apart while they can, and never run out", () => {

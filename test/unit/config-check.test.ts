@@ -124,7 +124,7 @@ test("a flood of unknown keys is cut short, and hides no error", () => {
   ]);
 });
 
-test("any text gives only declared keys, and problems on lines that it has", () => {
+test("any text gives only declared keys, and problems on lines that it has", async () => {
   const value = fc.constantFrom("1", "100", '"tab"', "[", "]", "{}", '"""', "[{ a = 1 }]", "07:32:00");
   const line = fc.oneof(
     fc.tuple(fc.constantFrom(...KEY_NAMES, "agents", "placement"), value).map((parts) => parts.join(" = ")),
@@ -136,5 +136,5 @@ test("any text gives only declared keys, and problems on lines that it has", () 
     expect(keysIn("config")).toEqual(expect.arrayContaining(Object.keys(values)));
     for (const problem of problems) expect(problem.line).toBeWithin(1, lines.length + 1);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

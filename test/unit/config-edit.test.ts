@@ -65,7 +65,7 @@ test.each(TEMPLATE_FILES)("setting a key in the %s template changes its own line
   }
 });
 
-test("after any run of changes, each key reads as last set, and comments and line ends are as they were", () => {
+test("after any run of changes, each key reads as last set, and comments and line ends are as they were", async () => {
   const start = fc.constantFrom(
     template("config"),
     "## one\n",
@@ -88,5 +88,5 @@ test("after any run of changes, each key reads as last set, and comments and lin
     expect(text.match(/## .*/g)).toEqual(first.match(/## .*/g));
     expect(new Set(text.match(/\r?\n/g))).toEqual(new Set([newline]));
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });

@@ -51,8 +51,8 @@ describe("Claude's settings", () => {
     (text: string) => text.replace(/(?=\n\s*[\]}])/g, ","),
   ];
 
-  test("any layout gains our entries after the user's, once, and comes back byte for byte", () => {
-    fc.assert(
+  test("any layout gains our entries after the user's, once, and comes back byte for byte", async () => {
+    await fc.assert(
       fc.property(
         settings,
         fc.constantFrom("", "  ", "    ", "\t"),
@@ -146,9 +146,9 @@ describe("Codex's settings", () => {
     ["tui = {terminal_title=['project-name']}\n", ""],
   ];
 
-  test("any way of writing the tables gains our entries once, and comes back byte for byte", () => {
+  test("any way of writing the tables gains our entries once, and comes back byte for byte", async () => {
     const other = fc.constantFrom("", "\n# about it\n[projects.'/a b']\nnote = '''\n[[hooks.Stop]]\n'''\n");
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.constantFrom(...hookForms),
         fc.constantFrom(...titleForms),

@@ -10,13 +10,13 @@ const hostile = fc
   .map((all) => all.join(""));
 
 describe("a message's text", () => {
-  test("holds no control character, and no second header", () => {
+  test("holds no control character, and no second header", async () => {
     const property = fc.property(hostile, (text) => {
       const lines = envelope(fromUser, text).split("\n");
       expect(lines.join("").replaceAll("\t", "")).not.toMatch(/\p{Cc}/u);
       expect(lines.filter((line) => /^\s*(Type: USER_MESSAGE\s*$|From: @)/.test(line))).toHaveLength(2);
     });
-    fc.assert(property, { seed: 5, numRuns: 1000 });
+    await fc.assert(property, { seed: 5, numRuns: 1000 });
   });
 
   test("keeps ordinary mail headers and code as they are", () => {

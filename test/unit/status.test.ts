@@ -143,7 +143,7 @@ describe("whatever the turns", () => {
   const earlier = fc.array(turn(ENDINGS), { maxLength: 3 });
   const options = { seed: 7, numRuns: 1500 };
 
-  test("hooks that are dropped, repeated or late still reach the true status", () => {
+  test("hooks that are dropped, repeated or late still reach the true status", async () => {
     // For each hook, how late each of its copies arrives.
     const fates = fc.array(fc.array(fc.oneof(fc.constant(0), fc.nat(12_000)), { maxLength: 2 }), {
       minLength: 80,
@@ -157,10 +157,10 @@ describe("whatever the turns", () => {
       const events = arrivals.sort((a, b) => a.at - b.at).map(({ event }) => event);
       expect(play(events).agent.verdict.status).toBe(truth[last.ending]);
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test("each shows exactly its own waits and its own end", () => {
+  test("each shows exactly its own waits and its own end", async () => {
     const property = fc.property(design, earlier, (design, turns) => {
       const story = turns.flatMap(({ steps, ending }) => [
         "running",
@@ -170,6 +170,6 @@ describe("whatever the turns", () => {
       ]);
       expect(play(emitted(design, turns as Turn[])).story).toBe(story.join(" "));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 });

@@ -235,9 +235,9 @@ describe("a search", () => {
   });
 });
 
-test("pieces make up their text, and cut no character in two", () => {
+test("pieces make up their text, and cut no character in two", async () => {
   const run = fc.tuple(fc.constantFrom("a", "🎉", "word ", "迁。"), fc.nat(3000)).map(([unit, n]) => unit.repeat(n));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(run, { maxLength: 4 }), (runs) => {
       const pieces = piecesOf(runs.join(""));
       expect(pieces.join("")).toBe(runs.join(""));
