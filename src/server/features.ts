@@ -31,6 +31,8 @@ import { Spool, spoolSchema } from "../spool/spool.ts";
 import { Store } from "../store/store.ts";
 import { transcriptSchema } from "../transcript/schema.ts";
 import { transcriptServices } from "../transcript/services.ts";
+import { worktreesSchema } from "../worktrees/schema.ts";
+import { worktreeServices } from "../worktrees/services.ts";
 
 export type Features = ReturnType<typeof assemble>;
 export type RoomMethods = Features["methods"];
@@ -39,7 +41,15 @@ export type RoomMethods = Features["methods"];
 export function assemble(state: string, record: RoomRecord, env: Env) {
   const home = rimzHome(env);
   const paths = roomPaths(state);
-  const schemas = [callsSchema, spoolSchema, fleetSchema, messagesSchema, runsSchema, transcriptSchema];
+  const schemas = [
+    callsSchema,
+    spoolSchema,
+    fleetSchema,
+    messagesSchema,
+    worktreesSchema,
+    runsSchema,
+    transcriptSchema,
+  ];
   const store = new Store(paths.database, schemas);
   const waits = new Waits(store);
   const settings = new Settings(env);
@@ -48,11 +58,12 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const agents = fleetServices(store, room, spool, env);
   const { methods: messageMethods, ...messages } = messageServices({ ...agents, store, settings, room, spool, waits });
   const below = { ...agents, ...messages, store, settings, room, spool, waits, env };
+  const worktrees = worktreeServices(below);
   const launcher = new Launcher({ ...below, sidebarFor: (width: number) => docking.sidebarFor(width) });
   const supervision = runServices({ ...below, launcher });
   const { runs, idleStops } = supervision;
   const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store });
-  const parts = { ...below, launcher, runs, cards };
+  const parts = { ...below, launcher, runs, cards, standings: worktrees.standings };
 
   markCardsRead(cards, agents.fleet, room);
   markTabs(room, cards);
@@ -74,6 +85,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       ...messageMethods,
       ...askServices(parts).methods,
       ...paneServices(parts).methods,
+      ...worktrees.methods,
       ...supervision.methods,
       ...transcript.methods,
       ...cardMethods({ ...parts, transcript }),
@@ -84,6 +96,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       await agents.start();
       if (room.layout) await room.assertSetup();
       messages.courier.start();
+      worktrees.start();
       supervision.start();
       transcript.start();
     },
