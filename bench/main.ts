@@ -12,6 +12,7 @@ import { question } from "./rows/question.ts";
 import { queued } from "./rows/queued.ts";
 import { run } from "./rows/run.ts";
 import { thousand } from "./rows/thousand.ts";
+import { worktrees } from "./rows/worktrees.ts";
 
 const ROWS: Record<string, Row> = {
   hook,
@@ -25,6 +26,7 @@ const ROWS: Record<string, Row> = {
   queued,
   run,
   history,
+  worktrees,
 };
 
 const words = process.argv.slice(2);

@@ -34,6 +34,11 @@ export interface Reading {
 const MAX_UNTRACKED_FILES = 500;
 const MAX_UNTRACKED_BYTES = 256_000;
 
+/** Whether the checkout holds nothing that the trunk lacks. */
+export function isFinished(standing: GitStanding | undefined): boolean {
+  return standing?.landed === true && !standing.dirty && !standing.midOperation;
+}
+
 /** Undefined where there is no commit or no trunk to compare. */
 export async function readStanding(
   git: Git,

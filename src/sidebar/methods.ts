@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { presenter } from "../cards/methods.ts";
 import type { Directory } from "../fleet/directory.ts";
+import type { GitStanding } from "../git/standing.ts";
 import { UserError } from "../os/errors.ts";
 import { method } from "../rpc/method.ts";
 import type { RoomView, Sources } from "./room-view.ts";
@@ -8,6 +9,10 @@ import { renderFrame } from "./view/frame.ts";
 import type { Row } from "./view/model.ts";
 
 const PRINTED_WIDTH = 46;
+
+function gitJson({ onTrunk, midOperation, ...figures }: GitStanding) {
+  return { ...figures, on_trunk: onTrunk, mid_operation: midOperation };
+}
 
 export function sidebarMethods(view: RoomView, parts: Sources & { directory: Directory }) {
   const { room, presence, directory } = parts;
@@ -51,7 +56,11 @@ export function sidebarMethods(view: RoomView, parts: Sources & { directory: Dir
         room: { name, project_root: room.record.root, session_name: room.layout?.sessionName },
         cockpit: { agents, counts, cost_usd: costUsd ?? null },
         alerts,
-        groups: groups.map((group) => ({ ...group, rows: group.rows.map(rowJson) })),
+        groups: groups.map(({ git, rows, ...group }) => ({
+          ...group,
+          git: git ? gitJson(git) : null,
+          rows: rows.map(rowJson),
+        })),
       };
     }),
 

@@ -6,6 +6,7 @@ import { Emitter } from "../os/emitter.ts";
 import { type Env, tilde } from "../os/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
+import type { Standings } from "../worktrees/standings.ts";
 import { type Alert, buildModel, type Model, type ProcessRow } from "./view/model.ts";
 
 export interface Sources {
@@ -14,6 +15,7 @@ export interface Sources {
   places: Places;
   presence: Presence;
   settings: Settings;
+  standings: Standings;
   env: Env;
 }
 
@@ -29,21 +31,35 @@ export class RoomView {
     };
     sources.cards.changed.on(invalidate);
     sources.presence.surveyed.on(() => invalidate("urgent"));
+    sources.standings.changed.on(({ switched }) =>
+      switched ? sources.cards.remake("routine") : invalidate("routine"),
+    );
   }
 
   get model(): Model {
-    const { room, cards, places, settings, env } = this.sources;
-    this.built ??= buildModel({
+    this.built ??= this.build();
+    return this.built;
+  }
+
+  private build(): Model {
+    const { room, cards, places, settings, standings, env } = this.sources;
+    const shown = new Set<string>();
+    const model = buildModel({
       root: places.root,
       path: tilde(places.root, env),
       cards: cards.roots,
       processes: this.processRows(),
+      gitOf(checkout) {
+        shown.add(checkout);
+        return standings.of(checkout);
+      },
       alerts: this.alerts(),
       focusKey: room.focusKey,
       config: settings.config,
       now: Date.now(),
     });
-    return this.built;
+    standings.follow(shown);
+    return model;
   }
 
   private processRows(): ProcessRow[] {

@@ -38,5 +38,13 @@ export function cardOf(name: string, facts: Fact[], options: Options = {}) {
 
 export function modelOf(cards: Inputs["cards"], inputs: Partial<Inputs> = {}) {
   const room = { root: "/src/ledger", path: "~/src/ledger", config: DEFAULT_CONFIG, now: NOW };
-  return buildModel({ ...room, cards, processes: [], alerts: [], focusKey: "Alt+p", ...inputs });
+  return buildModel({
+    ...room,
+    cards,
+    processes: [],
+    gitOf: () => undefined,
+    alerts: [],
+    focusKey: "Alt+p",
+    ...inputs,
+  });
 }

@@ -22,7 +22,7 @@ describe("worktrees in a room", () => {
     const path = await room.landedTree("busy");
     const agent = await room.launch("scripted", "[[work 60]]", "--cwd", path, "--name", "ann");
     await room.reaches(agent.id, "running");
-    await room.ok(["message", agent.id, "later"]);
+    await room.ok(["message", "@ann", "later"]);
     const pane = await room.tmux("new-window", "-dP", "-F", "#{pane_id}", "-t", `=${room.session}:`, "-c", path);
     expect(await room.ok(["worktree", "list"])).toMatch(/busy +busy +@\S+ +no +yes/);
     expect(await room.refusal("worktree", "remove", "busy")).toMatch(new RegExp(`in use by @\\S+, pane ${pane}`));
@@ -50,7 +50,9 @@ describe("worktrees in a room", () => {
     {
       using db = new Database(join(room.state, "room.db"));
       db.run("PRAGMA busy_timeout = 5000");
-      db.query("INSERT INTO checkout_holds VALUES ('loop:a', ?, 'a loop runs there')").run(`${room.pathOf("held")}/sub`);
+      db.query("INSERT INTO checkout_holds VALUES ('loop:a', ?, 'a loop runs there')").run(
+        `${room.pathOf("held")}/sub`,
+      );
     }
     await room.tmux("send-keys", "-t", paneOf(quit), "C-d");
     await room.reaches(quit.id, "ended");
@@ -58,10 +60,15 @@ describe("worktrees in a room", () => {
     for (const agent of [stopped, dirty, held]) await room.ok(["agents", "stop", agent.id]);
     for (const pid of room.servers()) process.kill(pid, "SIGKILL");
 
-    await until("the clean-ups", () => pendingCleanups(room) === 0, { timeout: 30_000, describe: () => room.describe() });
+    await until("the clean-ups", () => pendingCleanups(room) === 0, {
+      timeout: 30_000,
+      describe: () => room.describe(),
+    });
     expect(names.filter((name) => existsSync(room.pathOf(name)))).toEqual(["quit", "dirty", "held"]);
     expect(room.serverLog()).toContain("kept held: a loop runs there");
-    expect((await room.json(["worktree", "restore"])).filter(({ name }: { name: string }) => names.includes(name))).toHaveLength(2);
+    expect(
+      (await room.json(["worktree", "restore"])).filter(({ name }: { name: string }) => names.includes(name)),
+    ).toHaveLength(2);
   }, 60_000);
 
   test("a group's header follows its checkout", async () => {

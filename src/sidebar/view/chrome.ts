@@ -3,7 +3,7 @@ import type { Status } from "../../fleet/status.ts";
 import { formatDollars, plural } from "../../term/format.ts";
 import { clip, gap, type Line, lineWidth, type Span, span, spread } from "../../term/style.ts";
 import { wrap } from "../../term/wrap.ts";
-import type { Group, Model } from "./model.ts";
+import type { Model } from "./model.ts";
 
 const DIM = { dim: true };
 
@@ -33,12 +33,6 @@ function buckets(counts: Model["counts"], width: number): Line {
   const nonZero = entries.filter(([, count]) => count > 0);
   const attempts = [attempt(entries, " ", 2), attempt(entries, " ", 1), attempt(nonZero, " ", 1)];
   return attempts.find((line) => lineWidth(line) <= width) ?? clip(attempt(nonZero, "", 1), width);
-}
-
-export function groupHeader({ type, name }: Group, width: number): Line {
-  if (type === "external") return clip([span(`┄ ${name} `.padEnd(width, "┄"), DIM)], width);
-  const mark = { channel: "# ", checkout: "⑂ ", directory: "" }[type];
-  return clip([span(mark, { tone: "meta" }), span(name, { tone: "meta", bold: true })], width);
 }
 
 export function emptyRoom(width: number): Line[] {

@@ -2,7 +2,8 @@ import { type Card, needsUser } from "../../cards/card.ts";
 import { clip, gap, type Line, span } from "../../term/style.ts";
 import { cardLines, processLines, statusGlyph } from "./card-lines.ts";
 import { childPaneAt } from "./child-lines.ts";
-import { cockpit, emptyRoom, footer, groupHeader, help } from "./chrome.ts";
+import { cockpit, emptyRoom, footer, help } from "./chrome.ts";
+import { groupHeader } from "./group-header.ts";
 import type { Model, Row } from "./model.ts";
 
 /** One sidebar's own part of what it shows. */

@@ -5,6 +5,7 @@ import type { Config } from "../../config/keys.ts";
 import type { PaneProgram } from "../../fleet/pane-programs.ts";
 import type { Place } from "../../fleet/places.ts";
 import type { Status } from "../../fleet/status.ts";
+import { type GitStanding, isFinished } from "../../git/standing.ts";
 
 export interface ProcessRow extends PaneProgram {
   type: "process";
@@ -27,6 +28,8 @@ export interface Group {
   key: string;
   type: "channel" | "checkout" | "directory" | "external";
   name: string;
+  /** Of a checkout, once it has been read. */
+  git: GitStanding | undefined;
   rows: Row[];
 }
 
@@ -54,6 +57,7 @@ export interface Inputs {
   path: string;
   cards: readonly Card[];
   processes: readonly ProcessRow[];
+  gitOf(checkout: string): GitStanding | undefined;
   alerts: Alert[];
   focusKey: string | undefined;
   config: Config;
@@ -67,7 +71,7 @@ function agentRow(card: Card): AgentRow {
   return { type: "agent", key: card.agent.id, pane: paneOf(card), card, standing: standingOf(card) };
 }
 
-export function buildModel({ root, path, cards, processes, alerts, focusKey, config, now }: Inputs): Model {
+export function buildModel({ root, path, cards, processes, gitOf, alerts, focusKey, config, now }: Inputs): Model {
   const counts = { waiting: 0, failed: 0, paused: 0, success: 0, running: 0, idle: 0 };
   let costUsd: number | undefined;
   const rows: Row[] = [];
@@ -85,7 +89,7 @@ export function buildModel({ root, path, cards, processes, alerts, focusKey, con
     counts,
     agents: cards.length,
     costUsd,
-    groups: groupRows(ordered, root, channels),
+    groups: groupRows(ordered, root, channels, gitOf),
     alerts,
     focusKey,
     now,
@@ -114,8 +118,8 @@ function groupTitle(key: string, { branch }: Place): Pick<Group, "type" | "name"
   return { type: branch === undefined ? "directory" : "checkout", name: branch ?? basename(key) };
 }
 
-/** Those that need the user, longest waiting first; the main checkout; the rest by their newest launch; external. */
-function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>): Group[] {
+/** Those that need the user, longest waiting first; the main checkout; unlanded, then landed, by newest launch; external. */
+function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>, gitOf: Inputs["gitOf"]): Group[] {
   const groups = Array.from(
     Map.groupBy(rows, (row) => groupKey(row, channels)),
     ([key, members]) => {
@@ -125,14 +129,23 @@ function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>): Gr
         if (own.needsSince !== undefined && own.needsSince < needsSince) needsSince = own.needsSince;
         if (own.bornAt > bornAt) bornAt = own.bornAt;
       }
-      return { key, ...groupTitle(key, placeOf(members[0] as Row)), rows: members, needsSince, bornAt };
+      const title = groupTitle(key, placeOf(members[0] as Row));
+      return {
+        key,
+        ...title,
+        git: title.type === "checkout" ? gitOf(key) : undefined,
+        rows: members,
+        needsSince,
+        bornAt,
+      };
     },
   );
-  const rank = ({ key, type }: Group): number => (key === root ? 0 : type === "external" ? 2 : 1);
+  const rank = ({ key, type, git }: Group): number =>
+    key === root ? 0 : type === "external" ? 3 : isFinished(git) ? 2 : 1;
   const sorted = groups.sort((a, b) => a.needsSince - b.needsSince || rank(a) - rank(b) || b.bornAt - a.bornAt);
   const namesakes = Map.groupBy(sorted, ({ type, name }) => `${type} ${name}`);
-  return sorted.map(({ key, type, name, rows }) => {
+  return sorted.map(({ key, type, name, git, rows }) => {
     const shared = (namesakes.get(`${type} ${name}`)?.length ?? 0) > 1;
-    return { key, type, name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name, rows };
+    return { key, type, name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name, git, rows };
   });
 }
