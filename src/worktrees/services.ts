@@ -31,7 +31,7 @@ const LOCATIONS = /^(PATH|HOME|TMPDIR|XDG_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM
 export type WorktreeMethods = ReturnType<typeof worktreeServices>["methods"];
 
 export function worktreeServices(parts: Parts) {
-  const { store, fleet, room, presence, directory, queue, settings, env } = parts;
+  const { store, fleet, room, presence, queue, settings, env } = parts;
   // A restarted server does not have the room's until somebody attaches, and a pending clean-up must not wait for that.
   const environment = (): Env =>
     room.environment ?? Object.fromEntries(Object.entries(env).filter(([name]) => LOCATIONS.test(name)));
@@ -54,9 +54,12 @@ export function worktreeServices(parts: Parts) {
     holds,
     standings,
 
-    /** `treeForLaunch` for a call. It also keeps the tree from removal until the launch's agents are in it. */
-    async treeFor(request: Omit<LaunchTreeRequest, "roomRoot" | "call">, { id, caller }: Call) {
-      const repository = new Repository(caller.cwd, caller.env, settings.config);
+    /**
+     * `treeForLaunch` for a call, in the repository of `directory`: that of `--root`, else the caller's. It also keeps
+     * the tree from removal until the launch's agents are in it.
+     */
+    async treeFor(directory: string, request: Omit<LaunchTreeRequest, "roomRoot" | "call">, { id, caller }: Call) {
+      const repository = new Repository(directory, caller.env, settings.config);
       const tree = await treeForLaunch(repository, { ...request, roomRoot: room.record.root, call: id });
       if ("question" in tree) return tree;
       awaited.set(tree.path, Date.now());
@@ -67,7 +70,7 @@ export function worktreeServices(parts: Parts) {
     methods: {
       "worktrees.usage": method(v.object({ paths: v.array(v.string()) }), async ({ paths }, { caller }) => {
         await presence.refresh();
-        const handleOf = directory.handles(caller);
+        const handleOf = parts.directory.handles(caller);
         const own = room.paneOf(caller.env);
         const panes = presence.barePanes.filter((pane) => pane.id !== own?.id && !pane.dead);
         const agents = [...fleet.live.values()];

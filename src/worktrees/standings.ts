@@ -50,7 +50,7 @@ export class Standings {
   private readonly followed = new Map<string, Followed>();
   private readonly stale = new Set<string>();
   private readonly editing = new Set<string>();
-  private trunk: { name: string | undefined; watch: Watch } | undefined;
+  private trunk: { name: string | undefined; common: string; watch: Watch } | undefined;
   private timer: Timer | undefined;
   private isReading = false;
 
@@ -73,7 +73,7 @@ export class Standings {
       }
     });
     settings.changed.on(() => {
-      if (this.trunk && this.trunk.name !== settings.config["sidebar.trunk"]) this.watchTrunk();
+      if (this.trunk && this.trunk.name !== settings.config["sidebar.trunk"]) this.watchTrunk(this.trunk.common);
     });
   }
 
@@ -91,25 +91,24 @@ export class Standings {
       this.stale.delete(checkout);
     }
     for (const checkout of checkouts) {
-      const own = !this.followed.has(checkout) && ifPresent(() => gitDirectories(checkout).own);
-      if (!own) continue;
-      const watch = watchFiles(own, [...OWN_FILES, REFTABLE], () => this.touch(checkout));
+      const directories = !this.followed.has(checkout) && ifPresent(() => gitDirectories(checkout));
+      if (!directories) continue;
+      const watch = watchFiles(directories.own, [...OWN_FILES, REFTABLE], () => this.touch(checkout));
       this.followed.set(checkout, { watch, restsUntil: 0 });
-      if (!this.trunk) this.watchTrunk();
+      if (!this.trunk) this.watchTrunk(directories.common);
       this.touch(checkout);
     }
   }
 
-  private watchTrunk(): void {
+  private watchTrunk(common: string): void {
     const name = this.parts.settings.config["sidebar.trunk"];
     const touchAll = (): void => {
       for (const checkout of this.followed.keys()) this.touch(checkout);
     };
-    const { common } = gitDirectories(this.parts.places.root);
     this.trunk?.watch.close();
     // A fetch into the trunk's remote branch leaves its mark in FETCH_HEAD.
     const files = [...trunkCandidates(name), "packed-refs", "FETCH_HEAD", REFTABLE];
-    this.trunk = { name, watch: watchFiles(common, files, touchAll) };
+    this.trunk = { name, common, watch: watchFiles(common, files, touchAll) };
     touchAll();
   }
 

@@ -51,7 +51,7 @@ describe.skipIf(missing("tmux"))("the sidebar", () => {
     ]);
 
     const frame = await room.ok(["sidebar", "frame"]);
-    expect(frame).toMatch(/⑂ tax-rules\n•\? tax .*\n +Drop it\?\n/);
+    expect(frame).toMatch(/⑂ tax-rules.*\n•\? tax .*\n +Drop it\?\n/);
     expect(frame).toMatch(/⢿ near .*\$1\.00\n +Plan\n +▣ ━+─+ +25\.0%\n +⧉ subagents \(1\)\n +⢿ find callers/);
     expect(await room.ok(["sidebar", "frame", "--expand", "--width", "30"])).toContain("▤ 50k");
     expect((await room.cli(["sidebar", "frame", "--width", "wide"])).exitCode).toBe(2);

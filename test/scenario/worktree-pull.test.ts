@@ -132,3 +132,15 @@ test("with no command to ask, it is checked out for review, and says why", async
   expect(await box.refusal("worktree", "new", "--from-pr", "1", "--base", "main")).toContain("cannot be used with");
   expect(await box.sh("git for-each-ref refs/rimz")).toBe("");
 });
+
+test("a fresh base is origin's default branch as last fetched, and is not tracked", async () => {
+  await using box = await forge("example.invalid");
+  await box.sh("git remote set-head origin main; save local 1");
+  box.write(".rimz/config.toml", '[agents.worktree]\nbase = "fresh"\ndir = ".trees"\n');
+  expect(await box.json(["worktree", "new", "a"])).toMatchObject({
+    path: join(box.project, ".trees/a"),
+    base_branch: "origin/main",
+    base_commit: await box.sh("git rev-parse main~"),
+  });
+  expect(await box.sh("git status --porcelain; git config branch.a.remote || :")).toBe("");
+});

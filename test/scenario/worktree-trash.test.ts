@@ -134,6 +134,22 @@ test("submodules, nested repositories, filtered files and abandoned commits come
   ).toBe("1\n1\n1");
 });
 
+// Linux has a second file system here, to which nothing can be hard-linked.
+test.if(process.platform === "linux")("a trash on another file system holds copies", async () => {
+  const elsewhere = fs.mkdtempSync("/dev/shm/rz-");
+  try {
+    await using box = new TestRepository({ env: { RIMZ_HOME: elsewhere } });
+    await box.ok(["worktree", "new", "a"]);
+    await box.sh("echo 1 >f; git add f; echo 2 >f; mkdir d; echo 3 >d/g; chmod 400 d/g; chmod 500 d", "a");
+    const before = await picture(box, "a");
+    await roundTrip(box, "a");
+    expect(await picture(box, "a")).toEqual(before);
+    await box.sh("chmod 700 d", "a");
+  } finally {
+    fs.rmSync(elsewhere, { recursive: true });
+  }
+});
+
 test("the trash has ignored files, and Git does not; tracked files and ignored directories take no room", async () => {
   await using box = new TestRepository();
   await box.sh("save .gitignore '.env\nnode_modules'; save tracked 1");

@@ -73,7 +73,7 @@ function duplicate(source: Buffer, target: Buffer, { atime, mtime, nlink }: fs.S
 }
 
 /** Calls `change` on a directory and on each one below it, parents first. */
-export function eachDirectory(root: string, change: (directory: Buffer, path: string) => void, path = ""): void {
+function eachDirectory(root: string, change: (directory: Buffer, path: string) => void, path = ""): void {
   const directory = under(root, path);
   if (!ifPresent(() => fs.lstatSync(directory))?.isDirectory()) return;
   change(directory, path);
