@@ -1,9 +1,8 @@
-import { split } from "shlex";
 import * as v from "valibot";
 import { MODES } from "../adapters/launch.ts";
 import type { Tools } from "../adapters/shaping.ts";
 import { TIERS } from "../config/keys.ts";
-import { compactionWindow, type Kind, oneOf, readThreshold, readWindow, threshold } from "../config/kinds.ts";
+import { compactionWindow, type Kind, modelName, oneOf, readThreshold, readWindow, readWords, threshold } from "../config/kinds.ts";
 import { nearest } from "../config/nearest.ts";
 import { clip, isTable } from "../config/values.ts";
 import { DefinitionError, type Locate } from "./problem.ts";
@@ -31,7 +30,6 @@ function listOf<Item>(item: v.GenericSchema<unknown, Item>) {
 
 const oneLine = v.pipe(v.string(), v.trim(), v.regex(/^[^\p{Cc}]+$/u));
 const name = v.pipe(v.string(), v.regex(/^[\w-]+$/));
-const modelName = v.pipe(v.string(), v.regex(/^[^\s\p{Cc}-][^\s\p{Cc}]*$/u));
 const written = v.pipe(v.union([v.string(), v.number()]), v.transform(String));
 const stageName = v.pipe(v.string(), v.regex(/^(?!\s)[^\p{Cc}]{1,60}(?<!\s)$/u));
 
@@ -52,18 +50,7 @@ const flag = field(
   "true",
 );
 
-const words = v.pipe(
-  v.string(),
-  v.excludes("\0"),
-  v.rawTransform(({ dataset, addIssue, NEVER }) => {
-    try {
-      return split(dataset.value);
-    } catch {
-      addIssue();
-      return NEVER;
-    }
-  }),
-);
+const words = v.pipe(v.string(), v.transform(readWords), v.array(v.string()));
 
 /** YAML cuts `[Agent(Explore, Plan)]` at its comma, so the list is joined up and cut again. */
 function readTools(items: string[]): Tools | undefined {
@@ -79,7 +66,7 @@ function readTools(items: string[]): Tools | undefined {
 export const SETTINGS = {
   model: field(
     v.pipe(
-      v.union([modelName, v.pipe(v.array(modelName), v.nonEmpty())]),
+      v.union([modelName.schema, v.pipe(v.array(modelName.schema), v.nonEmpty())]),
       v.transform((models) => [models].flat()),
     ),
     "a model, or a list of models",
