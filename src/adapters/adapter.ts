@@ -4,6 +4,7 @@ import type { Dialogs } from "./dialog.ts";
 import type { Fact, Level } from "./events.ts";
 import type { HookInstaller } from "./installer.ts";
 import type { LaunchFlags } from "./launch.ts";
+import type { Shaping } from "./shaping.ts";
 
 /** One hook payload, understood. */
 export interface Report {
@@ -54,6 +55,7 @@ export interface Adapter {
   resumeCommand?(session: string): string[];
 
   launch: LaunchFlags;
+  shaping: Shaping;
 
   hooks?: HookInstaller;
   /** What to do when the hooks are installed and yet a turn reports nothing. */

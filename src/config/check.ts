@@ -1,7 +1,7 @@
 import { TomlError } from "smol-toml";
 import * as v from "valibot";
 import { badSyntax, badValue, type Complaint, notATable, strayKey } from "./complaints.ts";
-import { type Config, isKeyName, KEYS, keysUnder } from "./keys.ts";
+import { type Config, DEFAULT_CONFIG, declarationOf, keysUnder, namedEntry } from "./keys.ts";
 import { type Entry, lineOf, outline } from "./outline.ts";
 import { type KeyFile, nameAt, placeOf } from "./places.ts";
 import type { ConfigProblem } from "./problem.ts";
@@ -36,15 +36,22 @@ function checkDocument(name: KeyFile, file: string, text: string, document: Tabl
     entries ??= outline(text);
     problems.push({ severity, file, line: lineOf(entries, path), ...complaint });
   };
+  const keep = (key: string, value: unknown): void => {
+    const { table, entry = "" } = namedEntry(key) ?? {};
+    if (table) values[table] = Object.assign({}, DEFAULT_CONFIG[table], values[table], { [entry]: value });
+    else values[key] = value;
+  };
   const visit = (table: Table, above: string[]): void => {
     for (const [part, value] of Object.entries(table)) {
       const path = [...above, part];
       const key = nameAt(name, path);
       const belongs = placeOf(key).file === name;
-      if (belongs && isKeyName(key)) {
-        const result = v.safeParse(KEYS[key].kind.schema, value);
-        if (result.success) values[key] = result.output;
-        else report("error", path, badValue(key, value));
+      const declared = belongs ? declarationOf(key) : undefined;
+      // Named entries are checked one by one, so that a bad one costs only itself.
+      if (declared && !(declared.kind.entry && isTable(value))) {
+        const result = v.safeParse(declared.kind.schema, value);
+        if (result.success) keep(key, result.output);
+        else report("error", path, badValue(key, declared, value));
       } else if (isTable(value) && path.length < DEEPEST) visit(value, path);
       else if (belongs && keysUnder(key).length > 0) report("error", path, notATable(key));
       else if (++unknown <= MOST_UNKNOWN_KEYS) report("warning", path, strayKey(key, name));

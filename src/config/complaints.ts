@@ -1,5 +1,6 @@
 import type { TomlError } from "smol-toml";
-import { isKeyName, KEYS, type KeyName } from "./keys.ts";
+import { shellLine } from "../os/shell.ts";
+import { isKeyName, type Key } from "./keys.ts";
 import { nearestKey } from "./nearest.ts";
 import { exampleLine, type KeyFile, placeOf, tableOf } from "./places.ts";
 import { clip, isTable, tomlValue } from "./values.ts";
@@ -9,12 +10,17 @@ export interface Complaint {
   fix: string;
 }
 
-export function badValue(name: KeyName, value: unknown): Complaint {
-  const isQuotedNumber = !KEYS[name].kind.isText && typeof value === "string" && /^\d+$/.test(value);
+export function badValue(name: string, { kind }: Pick<Key, "kind">, value: unknown): Complaint {
+  const isQuotedNumber = !kind.isText && typeof value === "string" && /^\d+$/.test(value);
   return {
-    message: `${name} must be ${KEYS[name].kind.expected}, not ${isTable(value) ? "a table" : clip(tomlValue(value))}`,
+    message: `${name} must be ${kind.expected}, not ${isTable(value) ? "a table" : clip(tomlValue(value))}`,
     fix: isQuotedNumber ? "remove the quotes" : `write it like ${exampleLine(name)}, or remove the line`,
   };
+}
+
+export function setLike(name: string, { kind, example }: Pick<Key, "kind" | "example">): string {
+  const typed = kind.isText ? String(example) : tomlValue(example);
+  return `set it like this: rimz config set ${name} ${shellLine([typed])}`;
 }
 
 export function notATable(name: string): Complaint {
@@ -25,6 +31,12 @@ export function notATable(name: string): Complaint {
 }
 
 export function unknownKey(name: string): Complaint {
+  if (/^(profiles|subagents\.profiles|agents\.(profiles|teams))(\.|$)/.test(name)) {
+    return {
+      message: `${clip(name)} belongs to a definition, and is no setting`,
+      fix: "profiles and teams are written in agents.toml, or as Markdown files; `rimz agents validate` checks them",
+    };
+  }
   const meant = nearestKey(name);
   return {
     message: `unknown key ${clip(name)}${meant ? `; did you mean ${meant}?` : ""}`,

@@ -1,4 +1,19 @@
-import { anyText, chord, duration, type Kind, oneOf, threshold, timeZone, wholeNumber } from "./kinds.ts";
+import {
+  anyText,
+  chord,
+  commandLine,
+  compactionWindow,
+  duration,
+  ENTRY_NAME,
+  type Kind,
+  modelList,
+  modelName,
+  oneOf,
+  tableOfNamed,
+  threshold,
+  timeZone,
+  wholeNumber,
+} from "./kinds.ts";
 
 /** Validation, the type of `Config`, the templates and the reference page all come from this declaration. */
 export interface Key<Value = unknown, Default = Value | undefined> {
@@ -16,6 +31,10 @@ function key<Value>(kind: Kind<Value>, value: NoInfer<Value>, help: string): Key
 function unsetKey<Value>(kind: Kind<Value>, example: NoInfer<Value>, help: string): Key<Value> {
   return { kind, default: undefined, example, help };
 }
+
+/** From the lowest up. */
+export const TIERS = ["intern", "junior", "senior", "principal"] as const;
+export type Tier = (typeof TIERS)[number];
 
 export const KEYS = {
   timezone: unsetKey(
@@ -38,6 +57,19 @@ export const KEYS = {
     "auto",
     "Where a single new agent opens: in the calling pane (auto), in a split (pane) or in a new tab (tab).",
   ),
+  "agents.isolation": key(
+    oneOf("host", "sandbox"),
+    "host",
+    "Where an agent runs, unless its profile or its launch says otherwise.",
+  ),
+  "agents.commands": {
+    ...key(
+      tableOfNamed(commandLine),
+      {},
+      "Programs that a layout can name as cells, run without a shell. Set one as agents.commands.NAME.",
+    ),
+    example: { logs: "tail -f app.log" },
+  },
   "agents.max-chain-length": key(
     wholeNumber(0),
     3,
@@ -90,10 +122,34 @@ export const KEYS = {
     "off",
     "Compacts an agent's context before a message, once it holds this many tokens or this share of its window.",
   ),
+  "harness.auto_compact": unsetKey(
+    compactionWindow,
+    "272k",
+    "The context at which a launched agent compacts by itself, unless its profile says. Unset, the agent decides.",
+  ),
+  "harness.flip_compact": unsetKey(
+    threshold,
+    "180k",
+    "Compacts a team member that hands over a stage with this much context. Unset, it is 120k for the owner of Plan and 180k for others.",
+  ),
   "harness.compact_instruction": key(
     anyText,
     "Keep the task, the decisions made, the files changed and the next steps.",
     "Follows the compact command for agents that take an instruction. Empty, the bare command is sent.",
+  ),
+  "tiers.principal": key(modelList, ["fable"], "The models of the highest tier, the preferred first."),
+  "tiers.senior": key(modelList, ["opus", "astra"], "The models of the second tier."),
+  "tiers.junior": key(modelList, ["sol", "sonnet"], "The models of the third tier."),
+  "tiers.intern": key(modelList, ["luna", "haiku"], "The models of the lowest tier."),
+  "tiers.routing": key(
+    oneOf("fallback", "off"),
+    "fallback",
+    "Whether a tier passes over models whose agent is not installed, in favour of the next model or tier.",
+  ),
+  "models.aliases": key(
+    tableOfNamed(modelName),
+    { astra: "gpt-6-astra", sol: "gpt-6-sol", luna: "gpt-6-luna", terra: "gpt-5.6-terra" },
+    "Short names for models. Set one as models.aliases.NAME; the others keep their defaults.",
   ),
   "theme.display.refresh_ms": key(wholeNumber(16, 1000), 100, "Milliseconds between two frames of the spinner."),
   "theme.display.width_percent": unsetKey(
@@ -117,6 +173,28 @@ export const DEFAULT_CONFIG = Object.fromEntries(KEY_NAMES.map((name) => [name, 
 
 export function isKeyName(name: string): name is KeyName {
   return Object.hasOwn(KEYS, name);
+}
+
+/** For a name such as `agents.commands.logs`, in a table whose keys the user names. */
+export function namedEntry(name: string): { table: KeyName; entry: string; kind: Kind<string> } | undefined {
+  const [, table = "", entry = ""] = /^(.+)\.([^.]+)$/.exec(name) ?? [];
+  if (!isKeyName(table) || !ENTRY_NAME.test(entry)) return undefined;
+  const kind = KEYS[table].kind.entry;
+  return kind && { table, entry, kind };
+}
+
+/** What a key or a named entry accepts, and a value to show. */
+export function declarationOf(name: string): Pick<Key, "kind" | "example"> | undefined {
+  if (isKeyName(name)) return KEYS[name];
+  const named = namedEntry(name);
+  return named && { kind: named.kind, example: Object.values(KEYS[named.table].example)[0] };
+}
+
+/** The value in force of a key or a named entry. */
+export function valueIn(config: Config, name: string): unknown {
+  if (isKeyName(name)) return config[name];
+  const named = namedEntry(name);
+  return named && new Map(Object.entries(config[named.table] ?? {})).get(named.entry);
 }
 
 /** The keys in a table and in the tables below it. The empty name is the whole configuration. */

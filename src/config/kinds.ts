@@ -1,5 +1,7 @@
+import { split } from "shlex";
 import * as v from "valibot";
 import { readDuration } from "../os/duration.ts";
+import { isTable } from "./values.ts";
 
 /** The values that a key accepts. */
 export interface Kind<Value> {
@@ -8,6 +10,8 @@ export interface Kind<Value> {
   expected: string;
   /** Whether `config set` takes the value as it is typed, rather than as TOML. */
   isText: boolean;
+  /** For a table whose keys the user names: what each of them accepts. */
+  entry?: Kind<string>;
 }
 
 export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<Choice> {
@@ -62,6 +66,53 @@ export const threshold: Kind<string> = {
   expected: 'tokens such as "180k", a share such as "70%", or "off"',
   isText: true,
 };
+
+/** The tokens at which an agent compacts by itself, or undefined outside the range that agents accept. */
+export function readWindow(text: string): number | undefined {
+  const read = readThreshold(text);
+  return typeof read === "object" && "tokens" in read && read.tokens >= 1e5 && read.tokens <= 1e6
+    ? read.tokens
+    : undefined;
+}
+
+export const compactionWindow: Kind<string> = {
+  schema: v.pipe(
+    threshold.schema,
+    v.check((text) => readWindow(text) !== undefined),
+  ),
+  expected: 'tokens from "100k" to "1M"',
+  isText: true,
+};
+
+/** The words of a command line as a shell would split it, or undefined where a quote is left open. */
+export function readWords(line: string): string[] | undefined {
+  try {
+    return line.includes("\0") ? undefined : split(line);
+  } catch {
+    return undefined;
+  }
+}
+
+export const commandLine = textThat((line) => Boolean(readWords(line)?.[0]), "a command line with its quotes closed");
+
+export const modelName = textThat((name) => /^(?!-)[^\s\p{Cc}]+$/u.test(name), "a model's name");
+
+export const modelList: Kind<string[]> = {
+  schema: v.array(modelName.schema),
+  expected: 'a list of models such as ["opus", "astra"]',
+  isText: false,
+};
+
+export const ENTRY_NAME = /^[A-Za-z\d][\w-]*$/;
+
+export function tableOfNamed(entry: Kind<string>): Kind<Record<string, string>> {
+  return {
+    schema: v.pipe(v.custom<object>(isTable), v.record(v.pipe(v.string(), v.regex(ENTRY_NAME)), entry.schema)),
+    expected: `a table of names, each with ${entry.expected}`,
+    isText: false,
+    entry,
+  };
+}
 
 export const chord: Kind<string> = {
   schema: v.pipe(v.string(), v.transform(normalChord), v.string()),

@@ -1,4 +1,4 @@
-import { KEY_NAMES, KEYS, type KeyName } from "./keys.ts";
+import { declarationOf, KEY_NAMES, type KeyName } from "./keys.ts";
 import { tomlValue } from "./values.ts";
 
 /** The files that keys are routed to, and the leading part of a key's name that each leaves unwritten. */
@@ -29,6 +29,6 @@ export function tableOf(name: KeyName): string {
 }
 
 /** The line that sets a key to its example, under its table's header. */
-export function exampleLine(name: KeyName): string {
-  return `${placeOf(name).path.at(-1)} = ${tomlValue(KEYS[name].example)}`;
+export function exampleLine(name: string): string {
+  return `${placeOf(name).path.at(-1)} = ${tomlValue(declarationOf(name)?.example)}`;
 }

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { UserError } from "../os/errors.ts";
 import type { Env } from "../os/paths.ts";
-import { badValue, unknownKey } from "./complaints.ts";
+import { badValue, setLike, unknownKey } from "./complaints.ts";
 import { withValue } from "./edit.ts";
 import { configFile } from "./files.ts";
-import { isKeyName, KEYS, type KeyName, keysUnder } from "./keys.ts";
+import { declarationOf, type Key, keysUnder, valueIn } from "./keys.ts";
 import { loadConfig } from "./load.ts";
 import { exampleLine, placeOf } from "./places.ts";
 import { type ConfigProblem, refuseErrors } from "./problem.ts";
@@ -22,8 +22,7 @@ interface Change {
 }
 
 /** Sets a key in its file, from a value as it was typed on a command line. */
-export function setKey(typedName: string, typedValue: string, env: Env): Change {
-  const name = keyNamed(typedName);
+export function setKey(name: string, typedValue: string, env: Env): Change {
   const value = validValue(name, typedValue);
   const place = placeOf(name);
   return whileLocked(env, () => {
@@ -43,13 +42,14 @@ export function setKey(typedName: string, typedValue: string, env: Env): Change 
     }
     writeSettings(file, text);
     // Read again, because the edit may have moved the lines that the problems name.
-    return { value, was: before.config[name], problems: loadConfig(env).problems };
+    return { value, was: valueIn(before.config, name), problems: loadConfig(env).problems };
   });
 }
 
-function keyNamed(name: string): KeyName {
-  if (isKeyName(name)) return name;
-  const inside = name === "" ? [] : keysUnder(name);
+function settable(name: string): Pick<Key, "kind" | "example"> {
+  const declared = declarationOf(name);
+  if (declared && !declared.kind.entry) return declared;
+  const inside = declared ? [`${name}.NAME`] : name === "" ? [] : keysUnder(name);
   if (inside.length > 0) {
     throw new UserError("failed", `${name} is a table, not a key`, { fix: `set one of: ${inside.join(", ")}` });
   }
@@ -57,13 +57,12 @@ function keyNamed(name: string): KeyName {
   throw new UserError("failed", message, { fix });
 }
 
-function validValue(name: KeyName, typed: string): unknown {
-  const { kind, example } = KEYS[name];
+function validValue(name: string, typed: string): unknown {
+  const declared = settable(name);
+  const { kind } = declared;
   const document = kind.isText ? undefined : tryToml(`value = ${typed}`);
   const value = document && Object.keys(document).length === 1 ? document.value : typed;
   const result = v.safeParse(kind.schema, value);
   if (result.success) return result.output;
-  throw new UserError("failed", badValue(name, value).message, {
-    fix: `set it like this: rimz config set ${name} ${example}`,
-  });
+  throw new UserError("failed", badValue(name, declared, value).message, { fix: setLike(name, declared) });
 }

@@ -33,7 +33,12 @@ export function ownRepository(): string | undefined {
   return existsSync(join(root, ".git")) ? root : undefined;
 }
 
-export async function clonedBundles(url: string, ref: string | undefined, env: Env, cwd: string): Promise<BundleSource> {
+export async function clonedBundles(
+  url: string,
+  ref: string | undefined,
+  env: Env,
+  cwd: string,
+): Promise<BundleSource> {
   const git = findProgram("git", env);
   if (!git) throw new UserError("failed", "no `git` on PATH", { fix: "install Git" });
   const clone = mkdtempSync(join(env.TMPDIR || tmpdir(), "rimz-bundles-"));
@@ -41,17 +46,26 @@ export async function clonedBundles(url: string, ref: string | undefined, env: E
   try {
     // A link in a stranger's repository could lead to any of the user's files, so links arrive as plain text.
     const flags = ["--quiet", "--depth=1", "--config=core.symlinks=false", ...(ref ? [`--branch=${ref}`] : [])];
-    const child = Bun.spawn([git, "clone", ...flags, "--", url, clone], { env, cwd, stderr: "pipe", timeout: CLONE_MS });
+    const child = Bun.spawn([git, "clone", ...flags, "--", url, clone], {
+      env,
+      cwd,
+      stderr: "pipe",
+      timeout: CLONE_MS,
+    });
     const [complaint, code] = await Promise.all([child.stderr.text(), child.exited]);
     if (code !== 0) {
       const reason = /^fatal: (.*)/m.exec(complaint)?.[1] ?? (complaint.trim() || "it took too long");
       throw new UserError("failed", `cannot fetch ${url}: ${reason}`, {
-        fix: ref ? `check the address, and that ${ref} is a branch or a tag there` : "check the address and your access",
+        fix: ref
+          ? `check the address, and that ${ref} is a branch or a tag there`
+          : "check the address and your access",
       });
     }
     const home = HOMES.map((path) => join(clone, path)).find((path) => existsSync(join(path, "teams")));
     if (!home) {
-      throw new UserError("failed", `${url} has no teams`, { fix: "it needs teams/NAME.md, with agents/ beside teams/" });
+      throw new UserError("failed", `${url} has no teams`, {
+        fix: "it needs teams/NAME.md, with agents/ beside teams/",
+      });
     }
     return {
       declarations: SECTIONS.flatMap((section) => scanSection(home, section)),

@@ -60,7 +60,8 @@ export class Catalogue {
     const profile = this.select(namespace, word);
     const settings = profile
       ? this.profileSettings(profile, overrides)
-      : ((namespace === "agents" ? this.seat(word, overrides) : undefined) ?? this.bareKind(word, overrides, namespace));
+      : ((namespace === "agents" ? this.seat(word, overrides) : undefined) ??
+        this.bareKind(word, overrides, namespace));
     return settings && { type: "agent", settings };
   }
 
@@ -105,10 +106,16 @@ export class Catalogue {
       const { source } = located.declaration;
       const value = attempt(() => resolve(located));
       if (value instanceof DefinitionError) return { name, source, state: "broken", problem: value.problem };
-      if (located.around === this.machine || this.project?.state === "trusted") return { name, source, state: "ready", value };
+      if (located.around === this.machine || this.project?.state === "trusted")
+        return { name, source, state: "ready", value };
       const message = this.project?.state === "stale" ? "has changed since you trusted it" : "is not trusted";
       const fix = "review it with `rimz trust`, then run `rimz trust grant`";
-      return { name, source, state: "untrusted", problem: { severity: "warning", file: source, line: undefined, message, fix } };
+      return {
+        name,
+        source,
+        state: "untrusted",
+        problem: { severity: "warning", file: source, line: undefined, message, fix },
+      };
     });
   }
 
@@ -118,7 +125,8 @@ export class Catalogue {
     // Reading a child's file does not show that some agent can run it.
     for (const name of recipe.values.subagents ?? []) {
       const child = around.library.get("subagents", name);
-      if (child) dependOn(name, recipe.places.subagents ?? at, () => this.profileSettings({ declaration: child, around }, {}));
+      if (child)
+        dependOn(name, recipe.places.subagents ?? at, () => this.profileSettings({ declaration: child, around }, {}));
     }
     return { ...settings, profile: declaration.name, description };
   }
@@ -139,12 +147,16 @@ export class Catalogue {
     const seat = seats.find((candidate) => candidate.role === role);
     if (seat) return seat.settings;
     throw new UserError("failed", `the team ${name} has no role ${role}`, {
-      fix: seats.length > 0 ? `its roles: ${seats.map((it) => it.role).join(", ")}` : `launch it whole: rimz agents ${name}`,
+      fix:
+        seats.length > 0
+          ? `its roles: ${seats.map((it) => it.role).join(", ")}`
+          : `launch it whole: rimz agents ${name}`,
     });
   }
 
   private bareKind(word: string, overrides: Overrides, namespace: Namespace): LaunchSettings | undefined {
-    const [, kind = word.toLowerCase(), mode] = new RegExp(`^(.+)-(${MODES.join("|")})$`).exec(word.toLowerCase()) ?? [];
+    const [, kind = word.toLowerCase(), mode] =
+      new RegExp(`^(.+)-(${MODES.join("|")})$`).exec(word.toLowerCase()) ?? [];
     if (!adapterFor(kind)) return undefined;
     const order: Order = { kind, pinned: kind, values: { mode: mode as Mode | undefined }, places: {}, fragments: [] };
     return this.settled(this.machine, order, overrides, namespace);

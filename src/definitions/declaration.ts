@@ -23,8 +23,7 @@ export interface Prompt {
 }
 
 export type Content =
-  | ({ format: "markdown" } & Markdown)
-  | { format: "toml"; data: unknown; at: Locate; readPrompt(name: string): Prompt };
+  ({ format: "markdown" } & Markdown) | { format: "toml"; data: unknown; at: Locate; readPrompt(name: string): Prompt };
 
 /** A definition as it is written. It is parsed only when it is needed. */
 export interface Declaration {

@@ -2,7 +2,16 @@ import * as v from "valibot";
 import { MODES } from "../adapters/launch.ts";
 import type { Tools } from "../adapters/shaping.ts";
 import { TIERS } from "../config/keys.ts";
-import { compactionWindow, type Kind, modelName, oneOf, readThreshold, readWindow, readWords, threshold } from "../config/kinds.ts";
+import {
+  compactionWindow,
+  type Kind,
+  modelName,
+  oneOf,
+  readThreshold,
+  readWindow,
+  readWords,
+  threshold,
+} from "../config/kinds.ts";
 import { nearest } from "../config/nearest.ts";
 import { clip, isTable } from "../config/values.ts";
 import { DefinitionError, type Locate } from "./problem.ts";

@@ -31,7 +31,12 @@ export function bundleNames({ declarations }: BundleSource): string[] {
 }
 
 /** Copies a team, and all that it uses, into the home. Nothing is written unless all of it may be. */
-export function installBundle(source: BundleSource, name: string, env: Env, { force }: { force: boolean }): Installed[] {
+export function installBundle(
+  source: BundleSource,
+  name: string,
+  env: Env,
+  { force }: { force: boolean },
+): Installed[] {
   const home = agentsHome(env);
   const files = [...bundleFiles(source, name)].map(([file, text]) => ({ path: join(home, file), text }));
   const [team] = files;
@@ -92,7 +97,9 @@ function refuseRivals(files: { path: string }[], env: Env): void {
 /** Texts by their paths in a home, the team's first. What the source lacks is left for the home to supply. */
 function bundleFiles(source: BundleSource, team: string): Map<string, string> {
   if (!bundleNames(source).includes(team)) {
-    throw new UserError("failed", `there is no bundle ${team}`, { fix: `choose from ${bundleNames(source).join(", ")}` });
+    throw new UserError("failed", `there is no bundle ${team}`, {
+      fix: `choose from ${bundleNames(source).join(", ")}`,
+    });
   }
   const files = new Map<string, string>();
   const takeUses = ({ traits = [], subagents = [] }: { traits?: string[]; subagents?: string[] }): void => {
@@ -114,7 +121,9 @@ function bundleFiles(source: BundleSource, team: string): Map<string, string> {
       const { values, roles, layout } = readRoster(content);
       takeUses(values);
       for (const role of roles) takeUses(role.values);
-      const cells = layout.split(/[\s,+/]+/).filter((cell) => !adapterFor(cell) && !roles.some(({ name }) => name === cell));
+      const cells = layout
+        .split(/[\s,+/]+/)
+        .filter((cell) => !adapterFor(cell) && !roles.some(({ name }) => name === cell));
       for (const name of [...roles.map(({ profile }) => profile), ...cells]) take("agents", name);
     } else {
       const values = readFields(PROFILE_FIELDS.markdown, content.data, content.at);

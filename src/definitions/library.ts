@@ -4,7 +4,14 @@ import { configFile } from "../config/files.ts";
 import type { ConfigProblem } from "../config/problem.ts";
 import type { Env } from "../os/paths.ts";
 import { BUILT_IN_DECLARATIONS } from "./bundles.ts";
-import { brokenDeclaration, type Declaration, type Prompt, SECTIONS, type Section, scanSection } from "./declaration.ts";
+import {
+  brokenDeclaration,
+  type Declaration,
+  type Prompt,
+  SECTIONS,
+  type Section,
+  scanSection,
+} from "./declaration.ts";
 import { DESCRIBED, readFields } from "./fields.ts";
 import { agentsHome, readPlainText } from "./files.ts";
 import { nameProblem } from "./names.ts";
@@ -49,7 +56,11 @@ export class Library {
     if (!declaration || content?.format !== "markdown") return undefined;
     readFields(DESCRIBED, content.data, content.at);
     if (content.body) return { source: declaration.source, text: content.body };
-    throw new DefinitionError(content.at(), "a kind base has no text", "write the prompt below the header, or remove the file");
+    throw new DefinitionError(
+      content.at(),
+      "a kind base has no text",
+      "write the prompt below the header, or remove the file",
+    );
   }
 
   trait(name: string): string {

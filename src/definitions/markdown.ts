@@ -11,7 +11,8 @@ const YAML_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces, not tabs",
   BAD_INDENT: "line up the keys of one level, and close each [ and {",
 };
-const YAML_FIX = "write each line as `key: value`, and put quotes around a value that holds `: ` or starts with a symbol";
+const YAML_FIX =
+  "write each line as `key: value`, and put quotes around a value that holds `: ` or starts with a symbol";
 
 export interface Markdown {
   data: Table;

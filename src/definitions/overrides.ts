@@ -8,7 +8,8 @@ import { readPromptFile } from "./toml.ts";
 /** A command line's settings over a definition's. `engine` is what `--agent` names. */
 export function overridden(order: Order, overrides: Overrides, engine: Recipe | undefined, config: Config): Order {
   const { model, tier, effort, mode, fast, isolation, budget, systemPromptFile, resuming } = overrides;
-  if (model !== undefined && tier) throw new UserError("usage", "--model and --tier exclude each other", { fix: "keep one" });
+  if (model !== undefined && tier)
+    throw new UserError("usage", "--model and --tier exclude each other", { fix: "keep one" });
   if (model !== undefined && tierAsModel(model)) {
     throw new UserError("usage", `${model} is a tier, not a model`, { fix: `use --tier ${model}` });
   }
@@ -45,7 +46,8 @@ function withEngine(order: Order, engine: Recipe, config: Config): Order {
   const { model, tier, effort } = engine.values;
   const values = { ...order.values, ...(effort && { effort }) };
   const places = { ...order.places, ...(effort && { effort: engine.places.effort }) };
-  if (model || tier) return { ...order, kind: engine.kind, pinned: undefined, places, values: { ...values, model, tier } };
+  if (model || tier)
+    return { ...order, kind: engine.kind, pinned: undefined, places, values: { ...values, model, tier } };
   const { kind } = engine;
   const stillFits = engines(order.kind, order.values, config).some((old) => old.kind === kind);
   const dropped = stillFits ? {} : { model: undefined, tier: undefined };

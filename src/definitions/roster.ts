@@ -1,13 +1,6 @@
 import { adapterFor } from "../adapters/registry.ts";
 import type { Content } from "./declaration.ts";
-import {
-  ROLE_FIELDS,
-  type RoleValues,
-  readFields,
-  SIGNAL_FIELDS,
-  TEAM_FIELDS,
-  type TeamValues,
-} from "./fields.ts";
+import { ROLE_FIELDS, type RoleValues, readFields, SIGNAL_FIELDS, TEAM_FIELDS, type TeamValues } from "./fields.ts";
 import { lineCount, type Markdown } from "./markdown.ts";
 import { isCommonHandle, roleProblem } from "./names.ts";
 import { DefinitionError, type Locate } from "./problem.ts";
@@ -41,13 +34,16 @@ export interface Roster {
 export function readRoster(content: Content): Roster {
   const { at, format } = content;
   const values: TeamValues = readFields(TEAM_FIELDS[format], content.data, at);
-  const roles = (values.roles ?? []).map((data, index) => readRole(format, data, (...key) => at("roles", index, ...key)));
+  const roles = (values.roles ?? []).map((data, index) =>
+    readRole(format, data, (...key) => at("roles", index, ...key)),
+  );
   const names = roles.map(({ name }) => name);
   const repeated = roles.find(({ name }, index) => names.findIndex((it) => sameWord(it, name)) !== index);
   if (repeated) {
     throw new DefinitionError(repeated.at("role"), `the role ${repeated.name} is there twice`, "name each with `role`");
   }
-  if (roles.length === 0 && !values.layout) throw new DefinitionError(at("roles"), "the team has no roles", "add `roles`");
+  if (roles.length === 0 && !values.layout)
+    throw new DefinitionError(at("roles"), "the team has no roles", "add `roles`");
   const { leader = names[0], layout = names.join(","), stages = [] } = values;
   if (leader !== undefined && !names.includes(leader)) {
     throw new DefinitionError(at("leader"), `the leader ${leader} is not a role`, `choose from ${names.join(", ")}`);
@@ -78,7 +74,11 @@ function readRole(format: Content["format"], data: unknown, at: Locate): Role {
 }
 
 function readSignal(data: unknown, at: Locate): Signal {
-  const { signal, match = {}, prompt } = readFields(SIGNAL_FIELDS, typeof data === "string" ? { signal: data } : data, at);
+  const {
+    signal,
+    match = {},
+    prompt,
+  } = readFields(SIGNAL_FIELDS, typeof data === "string" ? { signal: data } : data, at);
   if (!signal) throw new DefinitionError(at(), "which signal?", "add `signal`, such as ci.failed");
   if (signal.startsWith("agent.") && [match.handle, match.session].every((value = "*") => value === "*")) {
     throw new DefinitionError(at(), `${signal} would fire for every agent`, "`match` one `handle` or `session`");

@@ -41,7 +41,11 @@ function notesFile(stage: string): string {
   return `${stage.toLowerCase().replace(/[^\p{L}\p{N}_]+/gu, "-")}-notes.md`;
 }
 
-export function readTeam(scope: Scope, declaration: Declaration, settle: (order: Order, role: string) => LaunchSettings): Team {
+export function readTeam(
+  scope: Scope,
+  declaration: Declaration,
+  settle: (order: Order, role: string) => LaunchSettings,
+): Team {
   const { name, source } = declaration;
   const content = declaration.read();
   const roster = readRoster(content);
@@ -113,7 +117,11 @@ function seatOrder(scope: Scope, { values }: Roster, role: Role, content: Conten
   ];
   const profile = traits.some(({ names }) => names?.length) ? readProfile(scope, declaration, traits) : plain;
   if (profile.values["empty-dir"]) {
-    throw new DefinitionError(where(), `${role.profile} runs in an empty directory`, "seat a profile without `empty-dir`");
+    throw new DefinitionError(
+      where(),
+      `${role.profile} runs in an empty directory`,
+      "seat a profile without `empty-dir`",
+    );
   }
   return { ...withLayer(scope, profile, role.values, content, role.at), description: profile.description, where };
 }
@@ -125,5 +133,10 @@ function seatText(team: string, { roles, leader, stages }: Roster, role: Role): 
     return `- ${stage}: ${owner === role ? "you" : owner ? `@${owner.name}` : "no owner"}, ${notesFile(stage)}`;
   });
   const leads = role.name === leader ? "You are its leader." : `Its leader is @${leader}.`;
-  return ["# Your seat", "", `You are @${role.name} in the team ${team}. ${leads} The stages, their owners and their notes:`, ...lines].join("\n");
+  return [
+    "# Your seat",
+    "",
+    `You are @${role.name} in the team ${team}. ${leads} The stages, their owners and their notes:`,
+    ...lines,
+  ].join("\n");
 }

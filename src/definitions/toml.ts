@@ -6,8 +6,8 @@ import type { ConfigProblem } from "../config/problem.ts";
 import { isTable, parseToml, type Table, valueAt } from "../config/values.ts";
 import { UserError } from "../os/errors.ts";
 import { type Env, userHome } from "../os/paths.ts";
-import { PROMPT_FILE_FIX } from "../trust/prompt-files.ts";
 import { type Project, readProject } from "../trust/project.ts";
+import { PROMPT_FILE_FIX } from "../trust/prompt-files.ts";
 import { brokenDeclaration, type Declaration, type Prompt, SECTIONS, type Section } from "./declaration.ts";
 import { fileReader, readPlainText } from "./files.ts";
 import { attempt, DefinitionError, type Locate } from "./problem.ts";
@@ -52,7 +52,12 @@ export function readAgentsToml(path: string, env: Env): Found {
   if (!file) return { declarations: [], problems: [] };
   if (file instanceof DefinitionError) return salvaged(path, file);
   const found = declared(file, (name) =>
-    readPromptFile(resolve(dirname(path), name.replace(/^~(?=\/)/, () => userHome(env)))),
+    readPromptFile(
+      resolve(
+        dirname(path),
+        name.replace(/^~(?=\/)/, () => userHome(env)),
+      ),
+    ),
   );
   return { ...found, problems: [...found.problems, ...strayKeys(file)] };
 }
@@ -78,7 +83,10 @@ export function readProjectToml(root: string, env: Env): Found & { project?: Pro
 
 function declared({ path, text, data }: TomlFile, readPrompt: (name: string) => Prompt): Found {
   let entries: Entry[] | undefined;
-  const locate: Locate = (...key) => ({ file: path, line: lineAt((entries ??= outline(text)), key) });
+  const locate: Locate = (...key) => {
+    entries ??= outline(text);
+    return { file: path, line: lineAt(entries, key) };
+  };
   const found: Found = { declarations: [], problems: [] };
   for (const section of SECTIONS) {
     const above = TABLES[section];

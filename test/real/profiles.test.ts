@@ -19,19 +19,36 @@ function machine() {
   const model = realAgents(sandbox);
   // Claude would ask its vendor whether the account may be fast.
   sandbox.env.CLAUDE_CODE_SKIP_FAST_MODE_ORG_CHECK = "1";
-  define(sandbox, { "skills/wanted-one/SKILL.md": skill("wanted-one"), "skills/other-one/SKILL.md": skill("other-one") });
+  define(sandbox, {
+    "skills/wanted-one/SKILL.md": skill("wanted-one"),
+    "skills/other-one/SKILL.md": skill("other-one"),
+  });
   for (const root of [".claude", ".agents"]) sandbox.write(`${root}/skills/own-one/SKILL.md`, skill("own-one"));
 
   /** Starts the stock CLI with all that a launch would give it, and gives its first request for the prompt. */
-  async function start(word: string, { prompt = "hello-model", args = [] as string[], overrides = {} as Overrides } = {}) {
+  async function start(
+    word: string,
+    { prompt = "hello-model", args = [] as string[], overrides = {} as Overrides } = {},
+  ) {
     const settings = settingsOf(sandbox, word, overrides);
     const { command, launch } = adapterFor(settings.kind);
     // Codex passes over a key that it does not know, unless it is told not to.
-    const place = { cwd: sandbox.project, env: sandbox.env, args: settings.kind === "codex" ? ["--strict-config", ...args] : args };
+    const place = {
+      cwd: sandbox.project,
+      env: sandbox.env,
+      args: settings.kind === "codex" ? ["--strict-config", ...args] : args,
+    };
     const parts = launchParts(settings, place, join(sandbox.directory, "prompts"));
     expect(putInPlace(parts, sandbox.env)).toEqual([]);
     const { mode, model: name, effort } = settings;
-    const briefing = { text: `${parts.instructions}\n\n${BRIEFING}`, mode, variables: {}, bin: sandbox.bin, mailbox: undefined, delegates: true };
+    const briefing = {
+      text: `${parts.instructions}\n\n${BRIEFING}`,
+      mode,
+      variables: {},
+      bin: sandbox.bin,
+      mailbox: undefined,
+      delegates: true,
+    };
     const argv = [
       ...command,
       ...(mode ? launch.modes[mode] : []),
@@ -42,8 +59,12 @@ function machine() {
     ];
     model.requests.length = 0;
     const pane = await AgentPane.open(sandbox, `sh ${sandbox.write(`${word}.sh`, `${shellLine(argv)}; read -r _`)}`);
-    const isOurs = ({ side, body }) => !side && JSON.stringify(body).includes(prompt) && JSON.stringify(body).includes(BRIEFING);
-    const { body } = await until("the request", () => model.requests.find(isOurs), { timeout: 40_000, describe: () => pane.screen() });
+    const isOurs = ({ side, body }) =>
+      !side && JSON.stringify(body).includes(prompt) && JSON.stringify(body).includes(BRIEFING);
+    const { body } = await until("the request", () => model.requests.find(isOurs), {
+      timeout: 40_000,
+      describe: () => pane.screen(),
+    });
     return { pane, body, text: JSON.stringify(body), tools: toolNames(body) };
   }
 
@@ -76,19 +97,31 @@ describe.skipIf(missing("tmux"))("a profile", () => {
       "agents/narrow.md": markdown(`${header}\ntools: [Bash, Read, Skill, Agent(Explore, Plan)]`, "THE-BODY"),
     });
     const prompt = "[[tokens 150000]] hello-model";
-    const { pane, body, text, tools } = await it.start("narrow", { prompt, args: ["--append-system-prompt", "THE-USERS"] });
-    expect(body).toMatchObject({ model: expect.stringContaining("opus"), output_config: { effort: "low" }, speed: "fast" });
+    const { pane, body, text, tools } = await it.start("narrow", {
+      prompt,
+      args: ["--append-system-prompt", "THE-USERS"],
+    });
+    expect(body).toMatchObject({
+      model: expect.stringContaining("opus"),
+      output_config: { effort: "low" },
+      speed: "fast",
+    });
     expect(body.system.at(-1).text).toMatch(/^THE-BASE\n\nTHE-BODY\s+THE-USERS\s+THE-BRIEFING$/);
-    expect(tools.filter((name) => name !== "DeferredToolPlaceholder").sort()).toEqual(["Agent", "Bash", "Read", "Skill"]);
-    expect(text.match(/(?<=\\n- )(\w+-one|Explore|Plan|general-purpose|claude|statusline-setup|fork)(?=:)/g).sort()).toEqual([
-      "Explore",
-      "Plan",
-      "wanted-one",
+    expect(tools.filter((name) => name !== "DeferredToolPlaceholder").sort()).toEqual([
+      "Agent",
+      "Bash",
+      "Read",
+      "Skill",
     ]);
+    expect(
+      text.match(/(?<=\\n- )(\w+-one|Explore|Plan|general-purpose|claude|statusline-setup|fork)(?=:)/g).sort(),
+    ).toEqual(["Explore", "Plan", "wanted-one"]);
 
     await pane.shows(/echo #/);
     await pane.submit("and again");
-    await until("a compaction", () => it.model.requests.some(({ side }) => side === "compact"), { describe: () => pane.screen() });
+    await until("a compaction", () => it.model.requests.some(({ side }) => side === "compact"), {
+      describe: () => pane.screen(),
+    });
   });
 
   test("gives Codex its model, effort, speed, tools, skills, prompt and arguments", async () => {
@@ -99,7 +132,10 @@ describe.skipIf(missing("tmux"))("a profile", () => {
       "agents/wide.md": markdown(`${header}\ntools: [Bash, Skill, Agent, AskUserQuestion, WebSearch]`, "THE-BODY"),
     });
     const prompt = "[[tokens 150000]] hello-model";
-    const { pane, body, text, tools } = await it.start("wide", { prompt, args: ["-c", "developer_instructions=THE-USERS"] });
+    const { pane, body, text, tools } = await it.start("wide", {
+      prompt,
+      args: ["-c", "developer_instructions=THE-USERS"],
+    });
     expect(body).toMatchObject({ model: "gpt-6-sol", reasoning: { effort: "high" }, service_tier: "priority" });
     expect(text).toMatch(/"THE-BASE\\n\\nTHE-BODY".*"THE-USERS(\\n)+THE-BRIEFING"/);
     expect(text).not.toContain("You are Codex");
@@ -108,7 +144,9 @@ describe.skipIf(missing("tmux"))("a profile", () => {
 
     await pane.shows(/echo #/);
     await pane.submit("and again");
-    await until("a compaction", () => it.model.requests.some(({ side }) => side === "compact"), { describe: () => pane.screen() });
+    await until("a compaction", () => it.model.requests.some(({ side }) => side === "compact"), {
+      describe: () => pane.screen(),
+    });
   });
 
   test.each([
@@ -130,7 +168,8 @@ describe.skipIf(missing("tmux"))("a profile", () => {
   test.each(["claude", "codex"])("that only appends leaves %s its own prompt, tools and skills", async (kind) => {
     await using it = machine();
     const args = kind === "claude" ? "--model sonnet" : "-c 'model=\\\"gpt-6-luna\\\"'";
-    const team = '[agents.teams.duo]\nroles = [{ role = "lead", profile = "plain" }, { role = "aide", profile = "plain" }]';
+    const team =
+      '[agents.teams.duo]\nroles = [{ role = "lead", profile = "plain" }, { role = "aide", profile = "plain" }]';
     define(it.sandbox, {
       "agents.toml": `[profiles.plain]\nagent = "${kind}"\nargs = "${args}"\nappend-system-prompt-files = ["more.md"]\n${team}`,
       "more.md": 'THE-BODY with "quotes", $HOME and é',
@@ -152,7 +191,9 @@ describe.skipIf(missing("tmux"))("a profile", () => {
     await using it = machine();
     const { body, text, tools } = await it.start(`forge.${role}`);
     expect(body.model).toMatch(model);
-    expect(text).toMatch(new RegExp(`You are a ${role}\\..*# Working as a team.*# The pipeline.*You are @${role} .*${BRIEFING}`));
+    expect(text).toMatch(
+      new RegExp(`You are a ${role}\\..*# Working as a team.*# The pipeline.*You are @${role} .*${BRIEFING}`),
+    );
     expect(tools.some((name) => /AskUserQuestion|request_user_input/.test(name))).toBe(asks);
   });
 });

@@ -6,27 +6,43 @@ import { Sandbox } from "../rig/sandbox.ts";
 test("profiles lists what is defined, and validate names file, line and fix", async () => {
   await using box = new Sandbox();
   expect(await box.ok(["agents", "validate"])).toMatch(/teams +forge.coder +codex +gpt-6-astra +high +built-in/);
-  define(box, { "agents/fixer.md": markdown("tier: senior\ndescription: Fixes"), "agents/bad.md": markdown("modle: opus") });
+  define(box, {
+    "agents/fixer.md": markdown("tier: senior\ndescription: Fixes"),
+    "agents/bad.md": markdown("efort: opus"),
+  });
   await box.ok(["config", "set", "agents.commands.logs", "tail -f app.log"]);
 
   const rows = await box.json(["agents", "profiles"]);
   expect(rows.map(({ name }) => name)).toEqual(["bad", "coder", "fixer", "planner", "reviewer", "logs"]);
-  expect(rows[2]).toEqual({ name: "fixer", source: "profile", agent: "claude", model: "opus", description: "Fixes", tier: "senior", tier_fallback: false });
-  expect(await box.ok(["agents", "profiles", "--teams", "--path"])).toMatch(/bad +broken +~\/.rimz\/agents\/bad.md.*spot.reviewer/s);
+  expect(rows[2]).toEqual({
+    name: "fixer",
+    source: "profile",
+    agent: "claude",
+    model: "opus",
+    description: "Fixes",
+    tier: "senior",
+    tier_fallback: false,
+  });
+  expect(await box.ok(["agents", "profiles", "--teams", "--path"])).toMatch(
+    /bad +broken +~\/.rimz\/agents\/bad.md.*spot.reviewer/s,
+  );
 
   const { exitCode, stderr } = await box.cli(["agents", "validate"]);
   expect(exitCode).toBe(1);
-  expect(stderr).toContain("agents/bad.md:2: unknown key modle\n  did you mean model?");
+  expect(stderr).toContain("agents/bad.md:2: unknown key efort\n  did you mean effort?");
   const report = JSON.parse((await box.cli(["agents", "validate", "--json"])).stdout);
   expect(report).toMatchObject({ errors: [{ path: join(box.home, ".rimz/agents/bad.md"), line: 2 }], warnings: [] });
 });
 
 test("a project's definitions win a name, but only a grant lets them launch", async () => {
   await using box = new Sandbox();
-  const config = '[profiles.planner]\nagent = "codex"\nsystem-prompt-file = "base.md"\n[profiles.heir]\nagent = "coder"\n[profiles.tiered]\ntier = "senior"';
+  const config =
+    '[profiles.planner]\nagent = "codex"\nsystem-prompt-file = "base.md"\n[profiles.heir]\nagent = "coder"\n[profiles.tiered]\ntier = "senior"';
   box.write("project/.rimz/config.toml", config);
   box.write("project/.rimz/base.md", "Theirs.");
-  expect(await box.ok(["agents", "profiles"])).toMatch(/heir +broken .*no profile coder\nplanner +untrusted .*rimz trust grant.*cannot set tier/s);
+  expect(await box.ok(["agents", "profiles"])).toMatch(
+    /heir +broken .*no profile coder\nplanner +untrusted .*rimz trust grant.*cannot set tier/s,
+  );
   const refusal = expect.objectContaining({ fix: expect.stringContaining("rimz trust grant") });
   expect(() => settingsOf(box, "planner")).toThrow(refusal);
   expect(() => settingsOf(box, "claude", { agent: "planner" })).toThrow(refusal);

@@ -37,7 +37,10 @@ test("an installed bundle is an editable copy, and nothing of the user's is lost
 
 test("a bundle from a repository brings what it uses, at the ref that is named", async () => {
   await using box = new Sandbox();
-  const team = markdown("leader: writer\nstages: [Write]\nroles: [{agent: writer, owns: [Write], traits: [linked]}]", "Write.");
+  const team = markdown(
+    "leader: writer\nstages: [Write]\nroles: [{agent: writer, owns: [Write], traits: [linked]}]",
+    "Write.",
+  );
   const files = {
     "teams/docs.md": team,
     "agents/writer.md": markdown("agent: parent\nsubagents: [scout]", ["$", "{traits}"].join("")),
@@ -49,7 +52,11 @@ test("a bundle from a repository brings what it uses, at the ref that is named",
   for (const [path, text] of Object.entries(files)) box.write(join(box.project, path), text);
   mkdirSync(join(box.project, "traits"));
   symlinkSync(box.write("private", "SECRET"), join(box.project, "traits/linked.md"));
-  await box.run(["sh", "-c", "git add . && git commit -qm one && git tag v1 && git rm -qr teams && git commit -qm two"]);
+  await box.run([
+    "sh",
+    "-c",
+    "git add . && git commit -qm one && git tag v1 && git rm -qr teams && git commit -qm two",
+  ]);
   define(box, { "agents/claude.md": markdown("", "My base.") });
 
   const from = `file://${box.project}`;

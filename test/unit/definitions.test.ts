@@ -37,11 +37,24 @@ describe("a profile", () => {
     define(box, {
       "traits/terse.md": "Be terse.\n",
       "traits/kind.md": "Be kind.",
-      "agents/a.md": md("description: A\nmodel: opus\nfast: yes\nbudget: 8\ntools: [Bash(git *), Read]\ntraits: [terse]", "A ${traits}"),
-      "agents/file.md": md("name: b\nagent: a\nmodel: sol\ntools:\ntraits: [kind, kind]", "B $& ${x} ${traits}${traits}"),
+      "agents/a.md": md(
+        "description: A\nmodel: opus\nfast: yes\nbudget: 8\ntools: [Bash(git *), Read]\ntraits: [terse]",
+        "A ${traits}",
+      ),
+      "agents/file.md": md(
+        "name: b\nagent: a\nmodel: sol\ntools:\ntraits: [kind, kind]",
+        "B $& ${x} ${traits}${traits}",
+      ),
     });
     expect(settings("a")).toMatchObject({ kind: "claude", tools: { names: ["Bash", "Read"] }, effort: undefined });
-    expect(settings("b")).toMatchObject({ kind: "codex", model: "gpt-6-sol", fast: true, budget: "8", tools: { names: [] }, description: undefined });
+    expect(settings("b")).toMatchObject({
+      kind: "codex",
+      model: "gpt-6-sol",
+      fast: true,
+      budget: "8",
+      tools: { names: [] },
+      description: undefined,
+    });
     expect(parts("b").instructions).toBe("A Be terse.\n\nB $& ${x} Be kind.");
     expect(catalogueOf(box).cell("file")).toBeUndefined();
   });
@@ -110,7 +123,9 @@ describe("a profile", () => {
   test("cannot take a name twice, or one that means something else", async () => {
     const text = md("agent: claude");
     define(box, { "agents/a.md": text, "subagents/a.md": text, "agents/codex-2.md": text, "agents/README.md": "Hi" });
-    expect(problems().join("\n")).toMatch(/^agents.codex-2.md:1: the name.*\nagents.a.md:1: a is defined twice.*\nsubagents.a.md.*$/);
+    expect(problems().join("\n")).toMatch(
+      /^agents.codex-2.md:1: the name.*\nagents.a.md:1: a is defined twice.*\nsubagents.a.md.*$/,
+    );
     for (const load of ["agents", "subagents", "teams"].flatMap((noun) => commands.verbs[noun] ?? [])) {
       for (const [verb, loadVerb] of Object.entries((await load()).command.verbs)) {
         const words = [verb, ...((await loadVerb()).command.aliases ?? [])];
@@ -130,8 +145,23 @@ describe("a profile", () => {
   });
 
   test("of any text is either ready or broken", () => {
-    const key = fc.constantFrom("agent", "model", "tools", "roles", "stages", "leader", "layout", "name", "__proto__", "- a");
-    const value = fc.oneof(fc.constantFrom("claude", "[coder]", "[{agent: coder}]", "~", "{}", "[~]", "*a"), fc.json(), fc.string());
+    const key = fc.constantFrom(
+      "agent",
+      "model",
+      "tools",
+      "roles",
+      "stages",
+      "leader",
+      "layout",
+      "name",
+      "__proto__",
+      "- a",
+    );
+    const value = fc.oneof(
+      fc.constantFrom("claude", "[coder]", "[{agent: coder}]", "~", "{}", "[~]", "*a"),
+      fc.json(),
+      fc.string(),
+    );
     const property = fc.property(fc.array(fc.tuple(key, value), { maxLength: 4 }), (pairs) => {
       const text = md(pairs.map((pair) => pair.join(": ")).join("\n"), "Text");
       define(box, { "agents/a.md": text, "teams/t.md": text });
@@ -206,7 +236,10 @@ describe("the engine", () => {
 
 describe("a team", () => {
   test.each([
-    [["claude", "codex"], ["fable", "gpt-6-astra", "opus"]],
+    [
+      ["claude", "codex"],
+      ["fable", "gpt-6-astra", "opus"],
+    ],
     [["claude"], ["fable", "opus", "opus"]],
     [["codex"], ["gpt-6-astra", "gpt-6-astra", "gpt-6-astra"]],
   ])("forge is seated with %j installed", (kinds, models) => {
@@ -228,20 +261,28 @@ describe("a team", () => {
     expect(read((text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual(read((text) => text));
   });
 
-  const TEAM = "leader: a\nstages: [Plan, Deep Check]\nroles:\n  - agent: p\n    role: a\n    owns: [Plan]\n  - agent: p\n    role: b\n    owns: [Deep Check]";
+  const TEAM =
+    "leader: a\nstages: [Plan, Deep Check]\nroles:\n  - agent: p\n    role: a\n    owns: [Plan]\n  - agent: p\n    role: b\n    owns: [Deep Check]";
   const profile = md("agent: claude\ntools: [Read, AskUserQuestion]\ntraits: [one]", "Own ${traits}");
   const traits = { "traits/one.md": "1", "traits/two.md": "2", "traits/three.md": "3" };
 
   test("stacks each seat's prompt, and leaves asking to the leader", () => {
-    const more = "\n    traits: [two]\n    model: sol\n    flip-compact: off\n    signals: [pr.*, {signal: agent.idle, match: {handle: a}}]\ntraits: [three, one]";
+    const more =
+      "\n    traits: [two]\n    model: sol\n    flip-compact: off\n    signals: [pr.*, {signal: agent.idle, match: {handle: a}}]\ntraits: [three, one]";
     define(box, { ...traits, "agents/p.md": profile, "teams/t.md": md(TEAM + more, "Ask @a, a@b.c or @types/node.") });
     const { seats, layout, scratchFiles } = catalogueOf(box).team("t");
     expect([layout, ...scratchFiles]).toEqual(["a,b", "/blackboard.md", "/plan-notes.md", "/deep-check-notes.md"]);
     expect(seats).toMatchObject([
       { flipCompact: { tokens: 120_000 }, settings: { kind: "claude", tools: { names: ["Read", "AskUserQuestion"] } } },
-      { flipCompact: "off", signals: [{ signal: "pr.*" }, { match: { handle: "a" } }], settings: { kind: "codex", tools: { names: ["Read"] } } },
+      {
+        flipCompact: "off",
+        signals: [{ signal: "pr.*" }, { match: { handle: "a" } }],
+        settings: { kind: "codex", tools: { names: ["Read"] } },
+      },
     ]);
-    expect(parts("t.b").instructions).toMatch(/^Own 1\n\n2\n\n3\n\n# Working as a team.*Ask @a.*You are @b .*Deep Check: you/s);
+    expect(parts("t.b").instructions).toMatch(
+      /^Own 1\n\n2\n\n3\n\n# Working as a team.*Ask @a.*You are @b .*Deep Check: you/s,
+    );
     const extra = box.write("extra.md", "Extra");
     expect(parts("t.b", { appendSystemPromptFiles: [extra] }).instructions).toStartWith("Extra\n\n# Working as a team");
   });

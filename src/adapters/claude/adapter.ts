@@ -4,6 +4,7 @@ import { dialogs } from "./dialogs.ts";
 import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { hooks } from "./settings.ts";
+import { shaping } from "./shaping.ts";
 import { statusFile } from "./status-file.ts";
 import { transcript } from "./transcript.ts";
 
@@ -21,6 +22,7 @@ export const claude: Adapter = {
   isSharedProcess: (argv) => argv[1] === "daemon",
   resumeCommand: (session) => ["claude", "--resume", session],
   launch,
+  shaping,
   composer,
   dialogs,
   hooks,

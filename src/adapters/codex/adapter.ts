@@ -5,6 +5,7 @@ import { launch } from "./launch.ts";
 import { readReport } from "./reports.ts";
 import { rollout } from "./rollout.ts";
 import { hooks } from "./settings.ts";
+import { shaping } from "./shaping.ts";
 import { readTitle } from "./title.ts";
 
 const OTHER_COMMANDS =
@@ -21,6 +22,7 @@ export const codex: Adapter = {
   isSharedProcess: (argv) => argv[1] === "app-server",
   resumeCommand: (session) => ["codex", "resume", session],
   launch,
+  shaping,
   composer,
   dialogs,
   hooks,

@@ -69,6 +69,8 @@ export const scripted: Adapter = {
     effort: (effort) => ["--effort", effort],
     reporting: ({ args }) => [...args],
   },
+  // It calls no model, so it takes any profile and has no use for what that sets.
+  shaping: { shaped: ({ args }) => [...args] },
   composer,
   dialogs,
   readReport: (payload) => v.parse(Payload, payload),

@@ -39,7 +39,9 @@ export function listProfiles(
         span(row.name, { bold: true }),
         row.state ? span(row.state, { tone: row.state === "broken" ? "alarm" : "warn" }) : span(runs(row)),
         ...(row.path === undefined ? [] : [span(tilde(row.path, env))]),
-        span(row.state === "untrusted" ? "needs `rimz trust grant`" : (row.error ?? row.description ?? ""), { dim: true }),
+        span(row.state === "untrusted" ? "needs `rimz trust grant`" : (row.error ?? row.description ?? ""), {
+          dim: true,
+        }),
       ]),
     ),
   );

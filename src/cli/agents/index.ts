@@ -13,5 +13,7 @@ export const command: Group = {
     focus: () => import("./focus.ts"),
     compact: () => import("./compact.ts"),
     stop: () => import("./stop.ts"),
+    profiles: () => import("./profiles.ts"),
+    validate: () => import("./validate.ts"),
   },
 };

@@ -18,7 +18,10 @@ export const command = defineCommand({
     const { out, env } = context;
     const { catalogue, problems: inSettings } = openCatalogue(context);
     const { rows, problems } = validate(catalogue, env);
-    const { error: errors = [], warning: warnings = [] } = Object.groupBy([...inSettings, ...problems], (it) => it.severity);
+    const { error: errors = [], warning: warnings = [] } = Object.groupBy(
+      [...inSettings, ...problems],
+      (it) => it.severity,
+    );
     out.result({ rows, errors: errors.map(asJson), warnings: warnings.map(asJson) }, () =>
       table([
         ["NAMESPACE", "NAME", "KIND", "MODEL", "EFFORT", "SOURCE"].map((title) => span(title, { dim: true })),

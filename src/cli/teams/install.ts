@@ -45,7 +45,9 @@ export const command = defineCommand({
       span(backup ? `the old text is in ${tilde(backup, env)}` : "", { dim: true }),
     ]);
     out.print([`installed ${name}`, ...table(lines)]);
-    const team = openCatalogue(context).catalogue.teams().find((entry) => entry.name === name);
+    const team = openCatalogue(context)
+      .catalogue.teams()
+      .find((entry) => entry.name === name);
     if (team?.state === "broken") out.warn(describeProblem(team.problem), team.problem.fix);
   },
 });

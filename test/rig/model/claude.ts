@@ -97,6 +97,7 @@ function readConversation(body: Body, headers: Headers): Conversation {
   }
   return {
     api: "claude",
+    body,
     model: body.model,
     session: headers.get("x-claude-code-session-id") ?? undefined,
     agent: headers.get("x-claude-code-agent-id") ?? undefined,

@@ -83,6 +83,7 @@ function readConversation(body: Body, headers: Headers): Conversation {
   const compacting = headers.get("x-codex-turn-metadata")?.includes('"request_kind":"compaction"');
   return {
     api: "codex",
+    body,
     model: body.model,
     session,
     agent: thread === session ? undefined : thread,

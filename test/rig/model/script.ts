@@ -9,6 +9,7 @@ export interface Conversation {
   /** Set for a subagent. */
   agent: string | undefined;
   items: Item[];
+  body: object;
   /** Set for a request that the CLI makes for itself. */
   side: "title" | "compact" | undefined;
 }
@@ -34,6 +35,8 @@ export interface Failure {
   resetsAt?: number;
 }
 
+const REQUESTS_KEPT = 100;
+
 export const nowSeconds = () => Math.floor(Date.now() / 1000);
 
 /**
@@ -50,11 +53,13 @@ export const nowSeconds = () => Math.floor(Date.now() / 1000);
 export class Script {
   readonly prompts: Prompt[] = [];
   readonly results: string[] = [];
+  readonly requests: Pick<Conversation, "api" | "session" | "side" | "body">[] = [];
   private readonly seen = new Set<string>();
   private readonly failures = new Map<string, { count: number; since: number }>();
   private serial = 0;
 
   answer(talk: Conversation): Reply | Failure {
+    if (this.requests.push(talk) > REQUESTS_KEPT) this.requests.shift();
     if (talk.side === "title") return { verb: "say", arg: '{"title":"Mock title"}' };
     if (talk.side === "compact") return { verb: "say", arg: `<summary>Mock summary #${++this.serial}</summary>` };
     this.record(talk);
