@@ -13,7 +13,7 @@ export function tierAsModel(model: string): boolean {
   return TIERS.some((tier) => tier === model);
 }
 
-export function fullModelName(model: string, config: Config): string {
+function fullModelName(model: string, config: Config): string {
   const aliases = config["models.aliases"];
   return Object.hasOwn(aliases, model) ? (aliases[model] as string) : model;
 }

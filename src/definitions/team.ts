@@ -6,7 +6,7 @@ import { findProfile, promptNamed, readProfile, type Scope, withLayer } from "./
 import { type Role, type Roster, readRoster, type Signal } from "./roster.ts";
 import type { LaunchSettings, Order } from "./settings.ts";
 
-export interface Seat {
+interface Seat {
   role: string;
   /** The profile that the role is built on. */
   profile: string;

@@ -11,6 +11,8 @@ import { realAgents } from "../rig/real-agents.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 import { until } from "../rig/wait.ts";
 
+/** Claude runs other models at their usual speed, whatever is set. */
+const FAST_MODEL = "claude-opus-5-5";
 const BRIEFING = "THE-BRIEFING";
 const skill = (name: string) => markdown(`name: ${name}\ndescription: Does one thing`, "Steps.");
 
@@ -91,7 +93,7 @@ function toolNames({ tools = [], input = [] }): string[] {
 describe.skipIf(missing("tmux"))("a profile", () => {
   test("gives Claude Code its model, effort, speed, tools, skills, prompt and arguments", async () => {
     await using it = machine();
-    const header = "model: opus\neffort: low\nfast: on\nauto-compact: 100k\nskills: [wanted-one]";
+    const header = `model: ${FAST_MODEL}\neffort: low\nfast: on\nauto-compact: 100k\nskills: [wanted-one]`;
     define(it.sandbox, {
       "agents/claude.md": markdown("description: Base", "THE-BASE"),
       "agents/narrow.md": markdown(`${header}\ntools: [Bash, Read, Skill, Agent(Explore, Plan)]`, "THE-BODY"),
@@ -102,7 +104,7 @@ describe.skipIf(missing("tmux"))("a profile", () => {
       args: ["--append-system-prompt", "THE-USERS"],
     });
     expect(body).toMatchObject({
-      model: expect.stringContaining("opus"),
+      model: FAST_MODEL,
       output_config: { effort: "low" },
       speed: "fast",
     });
@@ -139,7 +141,7 @@ describe.skipIf(missing("tmux"))("a profile", () => {
     expect(body).toMatchObject({ model: "gpt-6-sol", reasoning: { effort: "high" }, service_tier: "priority" });
     expect(text).toMatch(/"THE-BASE\\n\\nTHE-BODY".*"THE-USERS(\\n)+THE-BRIEFING"/);
     expect(text).not.toContain("You are Codex");
-    expect(tools).toEqual(expect.arrayContaining(["exec_command", "spawn_agent", "request_user_input"]));
+    expect(tools).toEqual(expect.arrayContaining(["exec_command", "spawn_agent", "request_user_input_async"]));
     expect(new Set(text.match(/\b(wanted|other|own)-one\b/g))).toEqual(new Set(["wanted-one"]));
 
     await pane.shows(/echo #/);
@@ -150,7 +152,7 @@ describe.skipIf(missing("tmux"))("a profile", () => {
   });
 
   test.each([
-    ["claude", "opus", /^(Bash|Read|Edit|Agent|Skill|AskUserQuestion)$/],
+    ["claude", FAST_MODEL, /^(Bash|Read|Edit|Agent|Skill|AskUserQuestion)$/],
     ["codex", "sol", /exec_command|spawn_agent|request_user_input|create_goal|web/],
   ])("with no tools leaves %s none, and --no-fast beats the user's setting", async (kind, model, taken) => {
     await using it = machine();
@@ -163,6 +165,17 @@ describe.skipIf(missing("tmux"))("a profile", () => {
     expect(seen.tools.filter((name) => taken.test(name))).toEqual([]);
     expect([seen.body.speed, seen.body.service_tier]).toEqual([undefined, undefined]);
     expect(seen.text).not.toContain("wanted-one");
+  });
+
+  test("decides whether Codex searches the web", async () => {
+    await using it = machine();
+    // The newer models get that tool from their vendor's own service, which the scripted model is not.
+    define(it.sandbox, {
+      "agents/online.md": markdown("model: gpt-5.5\ntools: [WebFetch]"),
+      "agents/offline.md": markdown("agent: online\ntools: [Bash]"),
+    });
+    expect((await it.start("online", { prompt: "first-one" })).tools).toContain("web_search");
+    expect((await it.start("offline", { prompt: "second-one" })).tools).not.toContain("web_search");
   });
 
   test.each(["claude", "codex"])("that only appends leaves %s its own prompt, tools and skills", async (kind) => {

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { grantProject } from "../../src/trust/decisions.ts";
+import { readProject } from "../../src/trust/project.ts";
 import { catalogueOf, define, markdown, settingsOf } from "../rig/definitions.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 
@@ -48,7 +50,7 @@ test("a project's definitions win a name, but only a grant lets them launch", as
   expect(() => settingsOf(box, "claude", { agent: "planner" })).toThrow(refusal);
   expect(catalogueOf(box).team("forge").seats[0].settings.model).toBe("fable");
 
-  await box.ok(["trust", "grant"]);
+  grantProject(readProject(box.project, box.env), box.env);
   expect(settingsOf(box, "planner")).toMatchObject({ kind: "codex", prompts: { base: { text: "Theirs." } } });
   box.write("project/.rimz/base.md", "Changed.");
   expect(() => settingsOf(box, "planner")).toThrow(/has changed/);

@@ -1,18 +1,22 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import type { Command } from "../../src/cli/command.ts";
 import { Output } from "../../src/cli/output.ts";
-import { command } from "../../src/cli/teams/install.ts";
+import { command as installCommand } from "../../src/cli/teams/install.ts";
+import { command as profilesCommand } from "../../src/cli/teams/profiles.ts";
 import { SHIPPED } from "../../src/definitions/bundles.ts";
 import { catalogueOf, define, markdown, settingsOf } from "../rig/definitions.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 
-async function install({ env, project }: Sandbox, input: object): Promise<string> {
+async function run(command: Command, { env, project }: Sandbox, input: object): Promise<string> {
   const lines: unknown[] = [];
   const out = Object.assign(new Output({ env }), { write: (_, content) => lines.push(content) });
-  await command.run({ force: false, ...input }, { env, cwd: project, out });
+  await command.run(input, { env, cwd: project, out });
   return JSON.stringify(lines);
 }
+
+const install = (box: Sandbox, input: object) => run(installCommand, box, { force: false, ...input });
 
 test("an installed bundle is an editable copy, and nothing of the user's is lost to it", async () => {
   await using box = new Sandbox();
@@ -20,6 +24,7 @@ test("an installed bundle is an editable copy, and nothing of the user's is lost
   await install(box, { name: "forge" });
   expect(catalogueOf(box).team("forge").source).toBe(join(box.home, ".rimz/teams/forge.md"));
   expect(box.read(".rimz/teams/consensus.md")).toMatch(/^<!-- .*\n\n# Working as a team/);
+  expect(await run(profilesCommand, box, { path: true })).toMatch(/forge.planner.*~\/.rimz\/teams\/forge.md.*built-in/);
   await expect(install(box, { name: "forge" })).rejects.toThrow(/forge.md already exists/);
 
   define(box, { "agents/coder.md": markdown("model: haiku") });
