@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { send } from "../rig/messages.ts";
+import { fromUser, send } from "../rig/messages.ts";
 import { missing } from "../rig/programs.ts";
 import { paneOf, TestRoom } from "../rig/room.ts";
 
@@ -152,6 +152,14 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     await room.reaches(agent.id, "running");
     process.kill(agent.pid, "SIGKILL");
     expect(await lost).toMatchObject({ exitCode: 1, stdout: "" });
+  });
+
+  test("lands whatever its length does to the last row", async () => {
+    const agent = await launch();
+    const { width } = (await room.panes()).find(({ id }) => id === paneOf(agent));
+    const filling = 3 * width - `❯ ${fromUser("[[say x]] ")} `.length;
+    for (const length of [filling - 1, filling, filling + 1])
+      expect(await room.ok(["message", agent.at, "--wait=10s", `[[say x]] ${"y".repeat(length)}`])).toBe("x\n");
   });
 
   test("with --no-enter leaves the text for the user to submit", async () => {
