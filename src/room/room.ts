@@ -188,7 +188,7 @@ export class Room {
 /** An environment without what marks it as one room's or one agent's. */
 export function withoutRoom(env: Env): Env {
   const marks =
-    /^RIMZ_(AGENT_\w+|CHANNEL|WORKSPACE_ID|PROJECT_ROOT|SPOOL|WORKTREE_PATH|ISOLATION|SHARED|MAILBOX|USER_TMPDIR)$/;
+    /^RIMZ_(AGENT_\w+|TEAM|CHANNEL|WORKSPACE_ID|PROJECT_ROOT|SPOOL|WORKTREE_PATH|ISOLATION|SHARED|MAILBOX|USER_TMPDIR)$/;
   const usersOwn = env.RIMZ_USER_TMPDIR === undefined ? env : { ...env, TMPDIR: env.RIMZ_USER_TMPDIR || undefined };
   return Object.fromEntries(
     Object.entries(usersOwn).filter(([name, value]) => value !== undefined && !marks.test(name)),

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDirty, isMidOperation } from "../git/status.ts";
-import { listDirectory, readText } from "../os/files.ts";
+import { listDirectory } from "../os/files.ts";
 import { isWithin } from "../os/paths.ts";
+import { readBoard, stageIn } from "./board.ts";
 import type { Landing } from "./landing.ts";
 import type { Repository, Tree } from "./repository.ts";
 
@@ -27,7 +28,6 @@ export interface Reason {
 export type Mode = "automatic" | "asked" | "forced";
 
 const DAY_MS = 86_400_000;
-const MAX_BOARD_BYTES = 16_000_000;
 
 export function holdersOf({ agents, panes, awaited }: Usage): string[] {
   return [...agents.map(({ handle }) => handle), ...panes.map((id) => `pane ${id}`), ...(awaited ? ["a launch"] : [])];
@@ -87,16 +87,12 @@ async function isRecent({ git }: Repository, { path, mark }: Tree, tip: string |
 }
 
 /** The stage on a team's board, without its owner. */
-function stageOf(path: string): string | undefined {
-  const board = join(path, "blackboard.md");
-  const stats = lstatSync(board, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (!stats.isFile() || stats.size > MAX_BOARD_BYTES) return "a stage that cannot be read";
-  const line = /^Stage:(.*)/m.exec(readText(board) ?? "")?.[1];
-  return line
-    ?.replace(/\(@[^()]*\)\s*$/, "")
-    .trim()
-    .slice(0, 80);
+export function stageOf(path: string): string | undefined {
+  try {
+    return stageIn(readBoard(path))?.name;
+  } catch {
+    return "a stage that cannot be read";
+  }
 }
 
 /** The repositories of a tree's submodules, which live and die with the tree's Git directory. */
