@@ -88,7 +88,9 @@ export class Catalogue {
   }
 
   private locate(section: Section, name: string): Located | undefined {
-    const around = this.local.library.get(section, name) ? this.local : this.machine;
+    // `rimz agents NAME` looks for a team first, and the project's profile has to win.
+    const isHidden = section === "teams" && this.project?.state === "trusted" && this.local.library.get("agents", name);
+    const around = isHidden || this.local.library.get(section, name) ? this.local : this.machine;
     const declaration = around.library.get(section, name);
     return declaration && { declaration, around };
   }
@@ -101,9 +103,9 @@ export class Catalogue {
 
   private list<Value>(section: Section, resolve: (located: Located) => Value): Entry<Value>[] {
     const names = [this.local, this.machine].flatMap(({ library }) => library.all(section).map(({ name }) => name));
-    return [...new Set(names)].sort().map((name): Entry<Value> => {
-      const located = this.locate(section, name) as Located;
-      const { source } = located.declaration;
+    const inForce = [...new Set(names)].sort().flatMap((name) => this.locate(section, name) ?? []);
+    return inForce.map((located): Entry<Value> => {
+      const { name, source } = located.declaration;
       const value = attempt(() => resolve(located));
       if (value instanceof DefinitionError) return { name, source, state: "broken", problem: value.problem };
       if (located.around === this.machine || this.project?.state === "trusted")
@@ -122,12 +124,6 @@ export class Catalogue {
   private profileSettings({ declaration, around }: Located, overrides: Overrides): LaunchSettings {
     const { description, at, ...recipe } = readProfile(around, declaration);
     const settings = this.settled(around, { ...recipe, where: at }, overrides, declaration.section as Namespace);
-    // Reading a child's file does not show that some agent can run it.
-    for (const name of recipe.values.subagents ?? []) {
-      const child = around.library.get("subagents", name);
-      if (child)
-        dependOn(name, recipe.places.subagents ?? at, () => this.profileSettings({ declaration: child, around }, {}));
-    }
     return { ...settings, profile: declaration.name, description };
   }
 
@@ -163,6 +159,11 @@ export class Catalogue {
   }
 
   private settled(around: Surroundings, order: Order, overrides: Overrides, namespace: Namespace): LaunchSettings {
+    // Reading a child's file does not show that some agent can run it.
+    for (const name of order.values.subagents ?? []) {
+      const [declaration, where] = [around.library.get("subagents", name), order.places.subagents];
+      if (declaration && where) dependOn(name, where, () => this.profileSettings({ declaration, around }, {}));
+    }
     const engine = overrides.agent === undefined ? undefined : this.engine(overrides.agent, namespace);
     return settle(around, overridden(order, overrides, engine, this.config));
   }

@@ -39,7 +39,7 @@ export function markdownDeclaration(section: Section, stem: string, source: stri
   const parse = () => (parsed ??= attempt(() => parseMarkdown(text, file)));
   let name = stem;
   // A broken file keeps the name that it claims, so that nothing else is launched in its place.
-  const claim = /^\W{0,2}name\W{0,2}:[ \t"']*([\w-]*)/m.exec(text);
+  const claim = /^\W{0,2}name\W{0,2}:[ \t"']*([\w-]*)/m.exec(text.split(/^\s*---/m, 2)[1] ?? "");
   if (claim) {
     const result = parse();
     const claimed = result instanceof DefinitionError ? claim[1] : result.data.name;

@@ -104,8 +104,16 @@ export function machineLibrary(env: Env): Library {
   const found = readAgentsToml(configFile("agents", env), env);
   for (const section of SECTIONS) {
     const scanned = attempt(() => scanSection(home, section));
-    if (scanned instanceof DefinitionError) found.problems.push(scanned.problem);
-    else found.declarations.push(...scanned);
+    if (!(scanned instanceof DefinitionError)) {
+      found.declarations.push(...scanned);
+      continue;
+    }
+    found.problems.push(scanned.problem);
+    // The user's own may be in there, so no built-in one stands in.
+    const unknown = BUILT_IN_DECLARATIONS.filter((builtIn) => builtIn.section === section);
+    found.declarations.push(
+      ...unknown.map(({ name }) => brokenDeclaration(section, name, scanned.problem.file, scanned)),
+    );
   }
   // A built-in team would take `rimz agents NAME` away from the user's profile.
   const isFree = ({ section, name }: Declaration): boolean =>

@@ -113,7 +113,7 @@ export function findProfile(
 ): Declaration {
   const found = library.get(namespace, name);
   if (found) return found;
-  const meant = nearest(name, [...alsoValid, ...library.all(namespace).map(({ name }) => name)]);
+  const meant = nearest(name.toLowerCase(), [...alsoValid, ...library.all(namespace).map(({ name }) => name)]);
   const define = library.home
     ? `define it in ${library.home}/${namespace}/${name}.md`
     : "define it in this file: a project's definitions use only one another";

@@ -30,7 +30,7 @@ function machine() {
   /** Starts the stock CLI with all that a launch would give it, and gives its first request for the prompt. */
   async function start(
     word: string,
-    { prompt = "hello-model", args = [] as string[], overrides = {} as Overrides } = {},
+    { prompt = "hello-model", args = [] as string[], overrides = {} as Overrides, delegates = true } = {},
   ) {
     const settings = settingsOf(sandbox, word, overrides);
     const { command, launch } = adapterFor(settings.kind);
@@ -49,7 +49,7 @@ function machine() {
       variables: {},
       bin: sandbox.bin,
       mailbox: undefined,
-      delegates: true,
+      delegates,
     };
     const argv = [
       ...command,
@@ -119,7 +119,10 @@ describe.skipIf(missing("tmux"))("a profile", () => {
       text.match(/(?<=\\n- )(\w+-one|Explore|Plan|general-purpose|claude|statusline-setup|fork)(?=:)/g).sort(),
     ).toEqual(["Explore", "Plan", "wanted-one"]);
 
+    // Claude compacts nothing that is shorter than two turns.
     await pane.shows(/echo #/);
+    await pane.submit("[[tokens 150000]] [[say second-reply]]");
+    await pane.shows(/● second-reply/);
     await pane.submit("and again");
     await until("a compaction", () => it.model.requests.some(({ side }) => side === "compact"), {
       describe: () => pane.screen(),
@@ -167,6 +170,15 @@ describe.skipIf(missing("tmux"))("a profile", () => {
     expect(seen.text).not.toContain("wanted-one");
   });
 
+  test.each(["claude", "codex"])("cannot give the Agent tool back to a child on %s", async (kind) => {
+    await using it = machine();
+    define(it.sandbox, { "agents/child.md": markdown(`agent: ${kind}\ntools: [Bash, Agent]`) });
+    const { tools } = await it.start("child", { delegates: false });
+    expect(tools.filter((name) => /^(Bash|exec_command|Agent|spawn_agent)$/.test(name))).toEqual([
+      kind === "claude" ? "Bash" : "exec_command",
+    ]);
+  });
+
   test("decides whether Codex searches the web", async () => {
     await using it = machine();
     // The newer models get that tool from their vendor's own service, which the scripted model is not.
@@ -174,8 +186,9 @@ describe.skipIf(missing("tmux"))("a profile", () => {
       "agents/online.md": markdown("model: gpt-5.5\ntools: [WebFetch]"),
       "agents/offline.md": markdown("agent: online\ntools: [Bash]"),
     });
-    expect((await it.start("online", { prompt: "first-one" })).tools).toContain("web_search");
-    expect((await it.start("offline", { prompt: "second-one" })).tools).not.toContain("web_search");
+    const args = ["-c", 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'];
+    expect((await it.start("online", { prompt: "first-one", args })).tools).toContain("web_search");
+    expect((await it.start("offline", { prompt: "second-one", args })).tools).not.toContain("web_search");
   });
 
   test.each(["claude", "codex"])("that only appends leaves %s its own prompt, tools and skills", async (kind) => {

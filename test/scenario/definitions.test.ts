@@ -1,7 +1,5 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { grantProject } from "../../src/trust/decisions.ts";
-import { readProject } from "../../src/trust/project.ts";
 import { catalogueOf, define, markdown, settingsOf } from "../rig/definitions.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 
@@ -39,18 +37,23 @@ test("profiles lists what is defined, and validate names file, line and fix", as
 test("a project's definitions win a name, but only a grant lets them launch", async () => {
   await using box = new Sandbox();
   const config =
-    '[profiles.planner]\nagent = "codex"\nsystem-prompt-file = "base.md"\n[profiles.heir]\nagent = "coder"\n[profiles.tiered]\ntier = "senior"';
+    '[profiles.planner]\nagent = "codex"\nsystem-prompt-file = "base.md"\n[profiles.spot]\nagent = "coder"\n[profiles.tiered]\ntier = "senior"';
   box.write("project/.rimz/config.toml", config);
   box.write("project/.rimz/base.md", "Theirs.");
   expect(await box.ok(["agents", "profiles"])).toMatch(
-    /heir +broken .*no profile coder\nplanner +untrusted .*rimz trust grant.*cannot set tier/s,
+    /planner +untrusted .*rimz trust grant.*spot +broken .*no profile coder.*cannot set tier/s,
   );
   const refusal = expect.objectContaining({ fix: expect.stringContaining("rimz trust grant") });
   expect(() => settingsOf(box, "planner")).toThrow(refusal);
   expect(() => settingsOf(box, "claude", { agent: "planner" })).toThrow(refusal);
   expect(catalogueOf(box).team("forge").seats[0].settings.model).toBe("fable");
 
-  grantProject(readProject(box.project, box.env), box.env);
+  await box.ok(["trust", "grant"]);
+  expect(
+    catalogueOf(box)
+      .teams()
+      .map(({ name }) => name),
+  ).toEqual(["forge", "peer"]);
   expect(settingsOf(box, "planner")).toMatchObject({ kind: "codex", prompts: { base: { text: "Theirs." } } });
   box.write("project/.rimz/base.md", "Changed.");
   expect(() => settingsOf(box, "planner")).toThrow(/has changed/);

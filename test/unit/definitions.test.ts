@@ -120,6 +120,16 @@ describe("a profile", () => {
     expect(() => settings("coder")).toThrow(/my.md:3: not valid YAML/);
   });
 
+  test("is not replaced either for a directory that cannot be listed, and fails with a child that cannot run", () => {
+    define(box, {
+      "subagents/scout.md": md("model: llama"),
+      "agents/coder.md": md("agent: claude\nsubagents: [scout]"),
+    });
+    expect(() => settings("forge.planner")).toThrow(/coder.md:3: needs scout, which is broken: .*llama/);
+    for (let count = 0; count < 1000; count++) define(box, { [`agents/p${count}.md`]: "" });
+    expect(() => settings("planner")).toThrow(/more than 1000 definitions/);
+  });
+
   test("cannot take a name twice, or one that means something else", async () => {
     const text = md("agent: claude");
     define(box, { "agents/a.md": text, "subagents/a.md": text, "agents/codex-2.md": text, "agents/README.md": "Hi" });

@@ -9,7 +9,7 @@ import { codexHome } from "./reporting.ts";
 
 /** Codex takes no list of tools, only switches. Each of these is on with its tool and off without it. */
 const SWITCHES = {
-  Agent: ["agents.enabled", "features.multi_agent", "features.multi_agent_v2"],
+  Agent: ["agents.enabled"],
   Bash: ["features.shell_tool", "features.shell_snapshot"],
   AskUserQuestion: ["features.default_mode_request_user_input", "tools.experimental_request_user_input.enabled"],
   Skill: ["skills.include_instructions"],
@@ -61,6 +61,8 @@ function toolSettings({ names }: Tools): Table {
   return Object.assign(
     { web_search: names.includes("WebSearch") || names.includes("WebFetch") ? "cached" : "disabled" },
     ...Object.entries(SWITCHES).map(([tool, keys]) => switched(keys, names.includes(tool))),
+    // Never turned on, because they would outrank the switch by which a subagent loses this tool.
+    !names.includes("Agent") && switched(["features.multi_agent", "features.multi_agent_v2"], false),
     ...UNNAMED_FEATURES.map((feature) => ({ [`features.${feature}`]: false })),
     // Asking outside Plan mode counts as unfinished, and Codex would say so at every start.
     names.includes("AskUserQuestion") && { suppress_unstable_features_warning: true },
