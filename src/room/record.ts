@@ -19,10 +19,13 @@ export interface KnownRoom {
 }
 
 const RECORD = "rimz-room.json";
+/** Starts the name of a state directory that is still being made. */
+export const DRAFT_PREFIX = ".new-";
 
 export function readRecord(state: string): RoomRecord | undefined {
   try {
-    return JSON.parse(readText(join(state, RECORD)) ?? "");
+    const record = JSON.parse(readText(join(state, RECORD)) ?? "");
+    return typeof record.id === "string" && typeof record.root === "string" ? record : undefined;
   } catch {
     return undefined;
   }
@@ -62,7 +65,7 @@ export function ensureStateDirectory(home: string, workspace: Workspace): string
   if (record) return state;
   makeDirectory(dirname(state));
   // Renamed into place whole, so that a simultaneous start never takes it for someone else's.
-  const draft = mkdtempSync(join(dirname(state), ".new-"));
+  const draft = mkdtempSync(join(dirname(state), DRAFT_PREFIX));
   writeFileSync(recordPath(draft), JSON.stringify({ id: workspace.id, root: workspace.root }), {
     mode: 0o600,
     flush: true,
