@@ -37,19 +37,20 @@ import { worktreeServices } from "../worktrees/services.ts";
 export type Features = ReturnType<typeof assemble>;
 export type RoomMethods = Features["methods"];
 
+export const schemas = [
+  callsSchema,
+  spoolSchema,
+  fleetSchema,
+  messagesSchema,
+  worktreesSchema,
+  runsSchema,
+  transcriptSchema,
+];
+
 /** Builds each feature of a room's server and hands it the ones beneath it. */
 export function assemble(state: string, record: RoomRecord, env: Env) {
   const home = rimzHome(env);
   const paths = roomPaths(state);
-  const schemas = [
-    callsSchema,
-    spoolSchema,
-    fleetSchema,
-    messagesSchema,
-    worktreesSchema,
-    runsSchema,
-    transcriptSchema,
-  ];
   const store = new Store(paths.database, schemas);
   const waits = new Waits(store);
   const settings = new Settings(env);
