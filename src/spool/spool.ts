@@ -52,6 +52,8 @@ export class Spool {
   readonly delivered = new Emitter<Delivery>();
   /** Fires in the same transaction, after a batch's last payload. */
   readonly batchEnded = new Emitter();
+  /** While set, nothing is removed or rotated, so that an earlier copy of the store can apply it all again. */
+  keepsAll = false;
   private readonly cursor: Cursor;
   /** Payloads that existed at the rotation. While one does, its hook may still append to the previous journal. */
   private awaited: Set<string> | undefined;
@@ -153,6 +155,7 @@ export class Spool {
   }
 
   private discard(name: string, problem?: string): void {
+    if (this.keepsAll) return;
     const path = `${this.payloads}/${name}`;
     this.awaited?.delete(name);
     if (problem === undefined) removeFile(path);
@@ -167,6 +170,7 @@ export class Spool {
   }
 
   private rotate(): void {
+    if (this.keepsAll) return;
     if (this.awaited?.size === 0) {
       removeFile(this.previousJournal);
       this.awaited = undefined;
