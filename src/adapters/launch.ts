@@ -31,6 +31,12 @@ export interface Briefing {
 /** How a launch is spelt on an agent's command line. */
 export interface LaunchFlags {
   modes: Partial<Record<Mode, readonly string[]>>;
+  /** Further arguments that keep an agent to a mode whose own flags do not. */
+  holding?: Partial<Record<Mode, readonly string[]>>;
+  /** The mode that a command line puts it in, if it says. */
+  modeIn(args: readonly string[]): Mode | undefined;
+  /** Names an argument that gives it rights beyond its mode. */
+  grantIn?(args: readonly string[]): string | undefined;
   model(model: string): string[];
   effort(effort: string): string[];
   /** The user's own `args`, with flags that make this one launch report whatever they have installed. */

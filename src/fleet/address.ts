@@ -9,6 +9,7 @@ export interface Addressee {
   petName: string;
   name?: string | undefined;
   role?: string | undefined;
+  profile?: string | undefined;
   session?: string | undefined;
   /** With its multiplexer's name: `tmux:%7`. */
   pane?: string | undefined;
@@ -27,7 +28,7 @@ const SHORTEST_SESSION_PREFIX = 4;
 /** From the most particular to the least. The first that matches anyone decides. */
 const WAYS: ((agent: Addressee, word: string) => boolean)[] = [
   (agent, word) => agent.role?.toLowerCase() === word || agent.name?.toLowerCase() === word,
-  (agent, word) => agent.kind === word,
+  (agent, word) => agent.kind === word || agent.profile?.toLowerCase() === word,
   (agent, word) => agent.petName === word || agent.id === word || `${agent.kind}-${agent.ordinal}` === word,
   (agent, word) => nounOf(agent.petName) === word,
   (agent, word) => word.length >= SHORTEST_SESSION_PREFIX && agent.session?.startsWith(word) === true,
@@ -94,17 +95,17 @@ export function addressError(agents: Addressee[], address: string, from: Viewpoi
 export function addressesOf(agents: readonly Addressee[], readerLane: string | undefined): Map<string, string> {
   const uses = new Map<string, number>();
   const count = (key: string): number => uses.get(key) ?? 0;
-  for (const { role, name, kind, lane } of agents) {
-    for (const word of new Set([role?.toLowerCase(), name?.toLowerCase(), kind])) {
+  for (const { role, name, profile, kind, lane } of agents) {
+    for (const word of new Set([role?.toLowerCase(), name?.toLowerCase(), profile?.toLowerCase(), kind])) {
       for (const key of [`${word}#${lane}`, `${word}`]) uses.set(key, count(key) + 1);
     }
   }
   return new Map(
-    agents.map(({ id, role, name, kind, ordinal, petName, lane }) => {
+    agents.map(({ id, role, name, profile, kind, ordinal, petName, lane }) => {
       // Someone else's role or name may be spelt like this pet name, and would be matched first.
       const lastResort = count(petName) === 0 ? petName : `${kind}-${ordinal}`;
       const word =
-        [role, name, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? lastResort;
+        [role, name, profile, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? lastResort;
       const needsLane = readerLane === undefined ? count(word.toLowerCase()) > 1 : readerLane !== lane;
       return [id, `@${word}${needsLane ? `#${lane}` : ""}`];
     }),

@@ -43,6 +43,7 @@ export class Adoption {
     return this.fleet.add({
       kind: adapter.kind,
       cwd,
+      mode: adapter.launch.modeIn(processTable.argv(pid)),
       ...inheritedLane(env, cwd, this.fleet.live.values()),
       muxInstance: server.instance,
       pane,

@@ -1,8 +1,29 @@
 import type { AgentEvent, Details } from "../adapters/events.ts";
 import type { Mode } from "../adapters/launch.ts";
+import type { Overrides } from "../definitions/settings.ts";
 import type { ProcessInfo } from "../os/process-table.ts";
 import { type Activity, type Evidence, newActivity, nextActivity } from "./activity.ts";
 import { judge, type Status, type Verdict } from "./status.ts";
+
+interface Launch {
+  /** Shared by the agents of one launch, and by those that follow them. */
+  id: string;
+  index: number;
+  /** How many agents launched one another to get here. */
+  depth: number;
+  prompted?: boolean;
+  /** Set for a supervised run and a subagent. */
+  isRun?: boolean;
+  /** Tells the launches of one layout from those of another. */
+  lineup?: string;
+  /** With `overrides`, what it is started from again. */
+  cell?: string;
+  overrides?: Overrides;
+  /** It is kept to its mode by more than the mode's own flags. */
+  held?: boolean | undefined;
+  /** The subagents that its profile allows. Absent, any. */
+  subagents?: string[] | undefined;
+}
 
 /** What is known of an agent when it is launched or found. */
 export interface Arrival {
@@ -18,15 +39,17 @@ export interface Arrival {
   profile?: string | undefined;
   /** The members of one launch share a `cohort`, which outlives a restart and a resume. `checkout` has their board. */
   team?: { name: string; cohort: string; checkout: string } | undefined;
-  /** The ended agent whose place it takes, after a restart or a resume. */
+  /** The agent whose place and pet name it takes. In a restart that one ends a moment after this one arrives. */
   follows?: string | undefined;
+  session?: string | undefined;
+  firstPrompt?: string | undefined;
   mode?: Mode | undefined;
   /** A lane that was asked for, and not derived from the directory. */
   lane?: string | undefined;
   channel?: boolean | undefined;
   description?: string | undefined;
-  /** Only for an agent that we launched. `depth` counts the agents that launched one another to get here. */
-  launch?: { id: string; index: number; depth: number; prompted?: boolean } | undefined;
+  /** Only for an agent that we launched. */
+  launch?: Launch | undefined;
   /** The agent whose `rimz subagents` launched it. */
   parent?: string | undefined;
   statusDirectory?: string | undefined;
@@ -46,14 +69,12 @@ export interface Agent extends Arrival {
   reported: boolean;
   /** Set once its conversation runs in a background process, which is then the reporter. */
   job?: { id: string; label?: string } | undefined;
-  session?: string | undefined;
   /** The one that `/clear` or a resume left, whose late reports are ignored. */
   leftSession?: string | undefined;
   sessionChangedAt?: number;
   /** The start of the session id that its pane's title shows. */
   titleSession?: string | undefined;
   transcript?: string | undefined;
-  firstPrompt?: string | undefined;
   details: Details;
   contextAt: number;
   activity: Activity;

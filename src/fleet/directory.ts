@@ -113,7 +113,7 @@ export class Directory {
 
   private entries(agents: Iterable<Agent>): Entry[] {
     return Array.from(agents, (agent) => {
-      const { id, kind, ordinal, petName, name, role, session } = agent;
+      const { id, kind, ordinal, petName, name, role, profile, session } = agent;
       return {
         id,
         kind,
@@ -121,6 +121,7 @@ export class Directory {
         petName,
         name,
         role,
+        profile,
         session,
         pane: this.paneAddress(agent.pane),
         lane: this.laneOf(agent),

@@ -13,6 +13,14 @@ export interface StatusChange {
   cause: string | null;
 }
 
+const MOST_CLOSED = 300;
+const CLOSED_FILTERS = {
+  launch: "record ->> '$.launch.id' = ?",
+  checkout: "record ->> '$.team.checkout' = ?",
+  teamLane: "record ->> '$.lane' = ? AND record ->> '$.team' IS NOT NULL",
+  team: "record ->> '$.team.name' = ?",
+};
+
 /** The room's agents: the live ones in memory, all of them in the store. */
 export class Fleet {
   /** Fires after a commit, with the agents that it changed or ended. */
@@ -61,10 +69,11 @@ export class Fleet {
       db.query("SELECT 1 FROM agents WHERE pet_name = ?").get(name) !== null ||
       !!this.find((agent) => agent.name === name);
     const [[last] = []] = db.query("SELECT max(ordinal) FROM agents WHERE kind = ?").values(arrival.kind);
+    const before = arrival.follows === undefined ? undefined : this.record(arrival.follows);
     const identity = {
       id: `agent_${crypto.randomUUID().replaceAll("-", "").slice(-16)}`,
-      petName: petName(isTaken, new Set(this.agents.values().map((agent) => nounOf(agent.petName)))),
-      ordinal: Number(last ?? 0) + 1,
+      petName: before?.petName ?? petName(isTaken, new Set(this.agents.values().map((agent) => nounOf(agent.petName)))),
+      ordinal: before?.ordinal ?? Number(last ?? 0) + 1,
     };
     const agent = newAgent(arrival, identity, Date.now());
     db.query("INSERT INTO agents VALUES (?, ?, ?, ?, NULL, '')").run(
@@ -145,6 +154,23 @@ export class Fleet {
       "WHERE ended_at IS NOT NULL AND instr(lower(kind || '-' || ordinal || record), lower(?)) ORDER BY ended_at DESC LIMIT 200",
       word,
     );
+  }
+
+  /** The live agent that is taking this one's place. */
+  heirOf(id: string): Agent | undefined {
+    return this.find(({ follows }) => follows === id);
+  }
+
+  /** The agents that have ended and that none has followed, the last to end first. Subagents are not among them. */
+  closed(filter: Partial<Record<keyof typeof CLOSED_FILTERS, string>> = {}, most = MOST_CLOSED): Agent[] {
+    const keys = Object.keys(filter) as (keyof typeof CLOSED_FILTERS)[];
+    const clauses = [
+      "ended_at IS NOT NULL",
+      ...keys.map((key) => CLOSED_FILTERS[key]),
+      "record ->> '$.parent' IS NULL",
+      "NOT EXISTS (SELECT 1 FROM agents later WHERE later.pet_name = agents.pet_name AND later.rowid > agents.rowid)",
+    ];
+    return this.load(`WHERE ${clauses.join(" AND ")} ORDER BY ended_at DESC LIMIT ${most}`, ...Object.values(filter));
   }
 
   recentChanges(id: string, count: number): StatusChange[] {

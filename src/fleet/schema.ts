@@ -7,11 +7,15 @@ export const fleetSchema: Schema = {
        id TEXT PRIMARY KEY,
        kind TEXT NOT NULL,
        ordinal INTEGER NOT NULL,
-       pet_name TEXT NOT NULL UNIQUE,
+       pet_name TEXT NOT NULL,
        ended_at INTEGER,
-       record TEXT NOT NULL,
-       UNIQUE (kind, ordinal)
+       record TEXT NOT NULL
      );
+     CREATE INDEX agents_by_ordinal ON agents (kind, ordinal);
+     CREATE INDEX agents_by_name ON agents (pet_name);
+     CREATE INDEX agents_by_launch ON agents (record ->> '$.launch.id', ended_at) WHERE ended_at IS NOT NULL;
+     CREATE INDEX agents_by_checkout ON agents (record ->> '$.team.checkout', ended_at) WHERE ended_at IS NOT NULL;
+     CREATE INDEX agents_by_lane ON agents (record ->> '$.lane', ended_at) WHERE ended_at IS NOT NULL;
      CREATE INDEX agents_by_end ON agents (ended_at);
      CREATE TABLE status_changes (
        agent TEXT NOT NULL,

@@ -1,65 +1,104 @@
-import { basename } from "node:path";
-import { awaitsTrust } from "../adapters/folder-trust.ts";
+import { existsSync } from "node:fs";
+import type { Team } from "../definitions/team.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { inheritedLane, MAIN_LANE } from "../fleet/places.ts";
-import { multiplexer } from "../mux/registry.ts";
 import { UserError } from "../os/errors.ts";
-import { type Env, tilde, userHome } from "../os/paths.ts";
-import { findProgram } from "../os/run.ts";
+import { type Env, isWithin, userHome } from "../os/paths.ts";
+import { shellLine } from "../os/shell.ts";
 import type { Caller } from "../rpc/protocol.ts";
-import { inheritedEnv } from "./command.ts";
-import { chainDepth, USUAL_MODE, withinModeOf } from "./limits.ts";
-import { type AgentSeat, planSeats, type Seat } from "./plan.ts";
+import { groupOf, holderOf, refuseHeld } from "./cohorts.ts";
+import { checkChild } from "./limits.ts";
+import { lineupOf, type Plan, planSeats } from "./plan.ts";
 import type { Preparer } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
+import { type AgentSeat, agentsOf, type Seat } from "./seat.ts";
+import { childSite, chooseSite, directoryFor, type Site, teamSite } from "./site.ts";
+import { type Origin, originOf, type Purpose, type Vetted, vet } from "./vet.ts";
 
-/** A `session` has a person to attend to it. A `run` has none, and a `subagent` is a run with a parent. */
-export type Purpose = "session" | "run" | "subagent";
+/** A `seat` is added to a team's cohort. A `resume` brings back agents that have ended, and a `restart` a live one. */
+export type Occasion = "launch" | "seat" | "resume" | "restart";
 
 /** A launch that nothing speaks against. */
-export interface Checked extends Pick<Agent, "cwd" | "lane" | "channel"> {
+export interface Checked extends Site, Origin, Vetted {
   request: LaunchRequest;
-  purpose: Purpose;
-  env: Env;
-  /** The agent that makes the launch. */
-  launcher: Agent | undefined;
-  depth: number;
-  columns: Seat[][];
-  warnings: { message: string; fix?: string }[];
+  occasion: Occasion;
+  /** The definition of the team that its agents are members of. */
+  team: Team | undefined;
+  /** The earlier launch that they belong to. */
+  group?: string | undefined;
+  /** A pane to split, where the caller does not give its own. */
+  beside?: string | undefined;
+  /** The same cohort runs there already, so nothing is launched. */
+  running?: Agent[] | undefined;
 }
 
-/** Makes every refusal, and writes nothing. */
+/** Makes every refusal, and writes nothing. The request's worktree need not exist yet. */
 export function checkLaunch(parts: Preparer, request: LaunchRequest, caller: Caller, purpose: Purpose): Checked {
-  const { room, settings, fleet, places, directory } = parts;
-  const { paneVariables } = multiplexer(room.record.server?.mux);
-  const env = { ...inheritedEnv(caller.env, paneVariables), ...room.variables(caller.env) };
-  const launcher = directory.callingAgent(caller);
-  const parent = purpose === "subagent" ? launcher : undefined;
-  const cwd = request.cwd ?? parent?.cwd ?? (places.of(caller.cwd).checkout ? caller.cwd : places.root);
-  const depth = chainDepth(launcher, settings.config["agents.max-chain-length"]);
-  const asked = planSeats(request, (program) => findProgram(program, env, cwd) !== undefined);
-  if (purpose !== "session") refuseUnattended(asked.flat(), request, cwd, env);
+  const { fleet, places } = parts;
+  const parent = purpose === "subagent" ? parts.directory.callingAgent(caller) : undefined;
+  const isPlanned = request.tree && !existsSync(request.tree.path);
+  const cwd = isPlanned ? places.root : directoryFor(parts, request, caller, parent);
+  const origin = originOf(parts, caller, purpose, cwd);
+  const here = purpose === "session" ? cohortHere(parts, request, caller) : undefined;
+  const isGeneral =
+    parent && request.spec === "general" && !origin.vocabulary.catalogue.cell("general", {}, "subagents");
+  const plan = planSeats(isGeneral ? { ...request, spec: parent.kind } : request, origin.vocabulary, here?.name);
+  if (purpose !== "session") refuseUnattended(plan.columns.flat(), request, cwd, origin.env);
+  if (parent) for (const seat of agentsOf(plan.columns)) checkChild(parent, seat);
   refuseTakenName(fleet, request.name);
 
-  const warnings: Checked["warnings"] = [];
-  const settle = (wanted: Seat): Seat => {
-    const seat = withinModeOf(launcher, wanted);
-    if (seat.type !== "agent") return seat;
-    if (seat !== wanted) warnings.push({ message: `${seat.word} runs in ${seat.mode} mode, as no looser than yours` });
-    const isUnset = purpose !== "session" && !seat.mode && seat.adapter.launch.modes[USUAL_MODE];
-    return isUnset ? { ...seat, mode: USUAL_MODE } : seat;
-  };
-  const columns = asked.map((column) => column.map(settle));
+  const team = purpose === "session" ? plan.team : undefined;
+  const site = parent ? childSite(parts, request, caller, parent) : chooseSite(parts, request, caller);
+  const place = team ? placeTeam(parts, request, caller, { ...plan, team }) : placeCells(parts, request, plan, site);
+  const cwdOf = (seat: AgentSeat) => (wantsEmpty(seat, request) ? undefined : isPlanned ? cwd : place.cwd);
+  return { ...origin, ...vet(parts, origin, plan.columns, cwdOf), request, team, ...place };
+}
 
-  const agents = columns.flat().filter((seat) => seat.type === "agent");
-  for (const seat of new Map(agents.map((seat) => [seat.adapter, seat])).values()) {
-    if (!awaitsTrust(seat.adapter.kind, cwd, env)) continue;
-    if (purpose !== "session" || launcher) throw untrusted(seat, cwd, env, purpose);
-    warnings.push({ message: `${seat.adapter.name} will ask whether to trust ${tilde(cwd, env)}` });
+export function wantsEmpty({ settings, follows }: AgentSeat, { cwd }: LaunchRequest): boolean {
+  return settings.emptyDir === true && cwd === undefined && !follows;
+}
+
+type Placed = Site & Pick<Checked, "occasion" | "group" | "beside" | "running">;
+
+/** The cohort of the lane that a launch goes to, or of the worktree. */
+function cohortHere(parts: Preparer, { tree, channel, cwd }: LaunchRequest, caller: Caller) {
+  if (tree) return holderOf(parts, { checkout: tree.path });
+  const lane = channel ?? (cwd === undefined ? parts.directory.viewpoint(caller).lane : undefined);
+  return lane === undefined ? undefined : holderOf(parts, { lane });
+}
+
+function placeCells({ fleet }: Preparer, { tree }: LaunchRequest, { columns }: Plan, site: Site): Placed {
+  const lineup = tree && agentsOf(columns).length > 1 ? lineupOf(columns) : undefined;
+  const twin =
+    lineup && fleet.find(({ launch, cwd, team }) => !team && launch?.lineup === lineup && isWithin(cwd, site.cwd));
+  const running = twin ? [...fleet.live.values().filter((agent) => groupOf(agent) === groupOf(twin))] : undefined;
+  return { ...site, occasion: "launch", running };
+}
+
+function placeTeam(parts: Preparer, request: LaunchRequest, caller: Caller, plan: Plan & { team: Team }): Placed {
+  const { team, isWhole } = plan;
+  const site = teamSite(parts, request, caller, team.name);
+  const { cwd: checkout, lane = "" } = site;
+  if (isWhole) {
+    const twin = holderOf(parts, { lane });
+    if (twin?.name === team.name && twin.checkout === checkout && twin.live.length > 0)
+      return { ...site, occasion: "launch", running: twin.live };
   }
-  const lane = parent ? laneOfParent(parts, parent, cwd) : chooseLane(parts, request, cwd, caller.env);
-  return { request, purpose, env, cwd, launcher, depth, columns, warnings, ...lane };
+  const near = isWhole ? [] : [cohortHere(parts, request, caller), holderOf(parts, { checkout })];
+  const cohort = near.find((hold) => hold?.name === team.name);
+  if (!cohort) {
+    refuseHeld(parts, { name: team.name, hasBoard: team.scratchFiles.length > 0 }, checkout, lane);
+    return { ...site, occasion: "launch" };
+  }
+  const taken = cohort.live.find(({ role }) => role && agentsOf(plan.columns).some((seat) => seat.role === role));
+  if (taken) {
+    throw new UserError("failed", `@${taken.role} is running in ${team.name}#${cohort.lane} already`, {
+      fix: `message it, or start it again with \`rimz agents restart ${shellLine([`@${taken.role}#${cohort.lane}`])}\``,
+    });
+  }
+  const { member, live } = cohort;
+  const joined = { cwd: cohort.checkout, lane: cohort.lane, channel: member.channel };
+  return { ...joined, occasion: "seat", group: cohort.cohort, beside: live.at(-1)?.pane };
 }
 
 function refuseUnattended([seat, ...more]: Seat[], { spec }: LaunchRequest, cwd: string, env: Env): void {
@@ -67,37 +106,14 @@ function refuseUnattended([seat, ...more]: Seat[], { spec }: LaunchRequest, cwd:
     throw new UserError("usage", `a run is one agent, and '${spec}' is not`, { fix: "name one, such as claude" });
   if (seat.prompt === undefined)
     throw new UserError("usage", "a run needs a prompt", { fix: "say what to do, after the agent's name" });
-  if (cwd === userHome(env)) {
+  if (cwd === userHome(env) && !seat.settings.emptyDir) {
     throw new UserError("usage", "a run does not start in your home directory", {
       fix: "change to a project, or name one with --cwd",
     });
   }
 }
 
-function untrusted({ adapter }: AgentSeat, cwd: string, env: Env, purpose: Purpose): UserError {
-  const message = `${adapter.name} would stop to ask whether to trust ${tilde(cwd, env)}`;
-  return new UserError(purpose === "session" ? "failed" : "usage", message, {
-    fix: `a person must run \`${adapter.command.join(" ")}\` there once, and answer it`,
-  });
-}
-
-function laneOfParent({ directory, places }: Preparer, parent: Agent, cwd: string): Pick<Agent, "lane" | "channel"> {
-  const lane = directory.laneOf(parent);
-  return parent.lane === undefined && lane === places.of(cwd).lane ? {} : { lane, channel: parent.channel };
-}
-
-function chooseLane(
-  { fleet, places }: Preparer,
-  request: LaunchRequest,
-  cwd: string,
-  env: Env,
-): Pick<Agent, "lane" | "channel"> {
-  if (request.channel === undefined && request.cwd === undefined) return inheritedLane(env, cwd, fleet.live.values());
-  const lane = request.channel ?? (cwd === places.root ? MAIN_LANE : basename(cwd));
-  return lane === MAIN_LANE || lane === "" ? {} : { lane, channel: request.channel !== undefined };
-}
-
-function refuseTakenName(fleet: Fleet, name: string | undefined): void {
+export function refuseTakenName(fleet: Fleet, name: string | undefined): void {
   const word = name?.toLowerCase();
   if (!word || !fleet.find((agent) => agent.name?.toLowerCase() === word || agent.petName === word)) return;
   throw new UserError("failed", `an agent named ${name} is already running`, {

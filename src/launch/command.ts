@@ -1,45 +1,63 @@
 import { join } from "node:path";
+import type { LaunchPlace } from "../adapters/launch.ts";
 import { adapterFor, adapters } from "../adapters/registry.ts";
+import { launchParts } from "../definitions/launch-parts.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Env } from "../os/paths.ts";
 import { roomPaths } from "../room/paths.ts";
 import { withoutRoom } from "../room/room.ts";
 import { roomBin } from "../room/shell-path.ts";
 import { briefingText } from "./briefing.ts";
-import type { AgentSeat } from "./plan.ts";
+import { holdingArgs } from "./limits.ts";
 import type { Preparer } from "./prepare.ts";
-import type { LaunchRequest } from "./request.ts";
-import { prepareTempUnit } from "./temp-unit.ts";
+import type { AgentSeat } from "./seat.ts";
 
-/** How an agent that has just been registered is started. */
+type Identity = Pick<
+  Agent,
+  "id" | "kind" | "petName" | "name" | "role" | "cwd" | "lane" | "team" | "parent" | "launch"
+>;
+
+/** How an agent is started. It changes nothing: `parts` has the files that are still to be written. */
 export function agentCommand(
-  { room, fleet }: Preparer,
+  { room, fleet, places }: Preparer,
   seat: AgentSeat,
-  request: LaunchRequest,
-  agent: Agent,
+  agent: Identity,
   env: Env,
+  temporary: Record<string, string>,
 ) {
+  const { cwd } = agent;
+  const { settings, adapter, mode } = seat;
+  const parts = launchParts(
+    { ...settings, args: [...holdingArgs(seat), ...settings.args] },
+    { cwd, env, args: seat.args },
+    join(room.state, "prompts"),
+  );
   const mailbox = mailboxOf(agent, room.state);
-  const variables = {
+  const { checkout, isMain } = places.of(cwd);
+  const worktree = agent.team?.checkout ?? (isMain ? undefined : checkout);
+  const variables: Record<string, string> = {
+    ...parts.variables,
     ...agentVariables(agent),
-    ...prepareTempUnit({ room, fleet }, agent, env),
+    ...(worktree && { RIMZ_WORKTREE_PATH: worktree }),
+    ...temporary,
     ...(mailbox && { RIMZ_MAILBOX: mailbox }),
   };
   const parent = agent.parent === undefined ? undefined : fleet.record(agent.parent);
   const briefing = {
-    text: briefingText(agent, parent),
-    mode: seat.mode,
+    text: [parts.instructions, briefingText(agent, parent)].filter(Boolean).join("\n\n"),
+    mode,
     variables: { ...findingRimz(env), ...variables },
     bin: roomBin(room.state),
     mailbox,
-    delegates: agent.parent === undefined,
+    // Its own means would get around the list in its profile.
+    delegates: agent.parent === undefined && settings.subagents === undefined,
   };
-  const args = seat.adapter.launch.briefed?.({ cwd: agent.cwd, env, args: request.args }, briefing) ?? request.args;
-  return { argv: agentArgv(seat, { ...request, args }, agent.cwd, env), variables };
+  const args = adapter.launch.briefed?.({ cwd, env, args: parts.args }, briefing) ?? parts.args;
+  return { argv: agentArgv(seat, { cwd, env, args }), variables, parts, instructions: briefing.text };
 }
 
 /** Only an agent that we launch has one, since its sandbox has to be told of it. */
-export function mailboxOf({ id, kind, launch }: Agent, state: string): string | undefined {
+export function mailboxOf({ id, kind, launch }: Identity, state: string): string | undefined {
   return launch && adapterFor(kind)?.launch.needsMailbox ? join(roomPaths(state).mailboxes, id) : undefined;
 }
 
@@ -51,19 +69,15 @@ function findingRimz(env: Env): Record<string, string> {
   );
 }
 
-export function agentArgv(
-  { adapter, mode, prompt }: AgentSeat,
-  { model, effort, args }: LaunchRequest,
-  cwd: string,
-  env: Env,
-): string[] {
+export function agentArgv({ adapter, settings, mode, prompt, session }: AgentSeat, place: LaunchPlace): string[] {
   const { launch } = adapter;
+  const { model, effort } = settings;
   return [
-    ...adapter.command,
+    ...((session === undefined ? undefined : adapter.resumeCommand?.(session)) ?? adapter.command),
     ...((mode && launch.modes[mode]) ?? []),
     ...(model === undefined ? [] : launch.model(model)),
     ...(effort === undefined ? [] : launch.effort(effort)),
-    ...launch.reporting({ cwd, env, args }),
+    ...launch.reporting(place),
     // The space keeps a one-word prompt such as `update` from being taken for the agent's own command.
     ...(prompt === undefined ? [] : ["--", adapter.isSession([prompt]) ? prompt : `${prompt} `]),
   ];
@@ -76,11 +90,13 @@ export function inheritedEnv(env: Env, paneVariables: readonly string[]): Env {
   return Object.fromEntries(Object.entries(withoutRoom(env)).filter(([name]) => !isCallers(name)));
 }
 
-function agentVariables({ id, kind, name, petName, role }: Agent): Record<string, string> {
+function agentVariables({ id, kind, name, petName, role, lane, team }: Identity): Record<string, string> {
   return {
     RIMZ_AGENT_ID: id,
     RIMZ_AGENT_KIND: kind,
     RIMZ_AGENT_NAME: name ?? petName,
     ...(role && { RIMZ_AGENT_ROLE: role }),
+    ...(lane !== undefined && { RIMZ_CHANNEL: lane }),
+    ...(team && { RIMZ_TEAM: team.name }),
   };
 }

@@ -15,6 +15,12 @@ export interface Launch {
   reports: boolean;
   /** Whether the pane would close with it, and take its last words along. */
   ownsPane: boolean;
+  /** A process that has to end first, since it has the same conversation open. */
+  after?: number | undefined;
+  /** Printed when it has ended. */
+  hint?: string | undefined;
+  /** The environment of a shell that is to keep its pane afterwards. */
+  shell?: Env | undefined;
 }
 
 /** Variables that a shell keeps for itself, and in part refuses to have set. */
@@ -31,7 +37,7 @@ export function exportLines(env: Env): string[] {
     .map(([name, value]) => `export ${name}=${shellLine([value ?? ""])}`);
 }
 
-function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
+function launchScript({ argv, cwd, env, reports, ownsPane, after, hint, shell }: Launch): string {
   const report = hookCommand({ kind: LAUNCH_KIND, route: "pane" });
   // The inner shell reports its own pid and then becomes the agent.
   const run = reports ? ["/bin/sh", "-c", `echo "{\\"pid\\":$$}" | ${report}; exec "$@"`, "rimz", ...argv] : argv;
@@ -42,12 +48,23 @@ function launchScript({ argv, cwd, env, reports, ownsPane }: Launch): string {
     'rm -- "$0" || exit',
     // Ctrl-C and Ctrl-\ are for the agent.
     "trap : INT QUIT",
+    ...(after ? [`n=0; while kill -0 ${after} 2>/dev/null && [ $((n+=1)) -lt 100 ]; do sleep 0.05; done`] : []),
     `cd ${shellLine([cwd])} && ${shellLine(run)}`,
     "set -- $?",
     ...(reports ? [`echo "{\\"exit\\":$1}" | ${report}`] : []),
+    ...(hint ? [`printf '\\n%s\\n' ${shellLine([hint])}`] : []),
+    ...(ownsPane && shell ? shellLines(env, shell) : []),
     ...(ownsPane ? [`case $1 in ${QUIET_EXITS}) ;; *) ${lastWords}; read -r _ ;; esac`] : []),
     "exit $1\n",
   ].join("\n");
+}
+
+/** Becomes the user's shell, unless the pane has hung up. Whatever is typed there must not count as the agent's. */
+function shellLines(env: Env, shell: Env): string[] {
+  const differing = Object.keys(env).filter((name) => env[name] !== shell[name]);
+  const restored = Object.fromEntries(differing.flatMap((name) => (name in shell ? [[name, shell[name]]] : [])));
+  const start = shellLine([shell.SHELL || "/bin/sh", "-l"]);
+  return [`unset -v ${differing.join(" ")}`, ...exportLines(restored), `[ $1 = 129 ] || exec ${start}`];
 }
 
 /** tmux refuses a long command line and would show it to others, so a launch travels as a private file. */

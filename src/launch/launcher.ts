@@ -1,19 +1,31 @@
+import type { Team } from "../definitions/team.ts";
 import type { Agent } from "../fleet/agent.ts";
-import type { Presence } from "../fleet/presence.ts";
 import { Emitter } from "../os/emitter.ts";
 import { UserError } from "../os/errors.ts";
 import { decideOnce } from "../rpc/calls.ts";
 import type { Call } from "../rpc/method.ts";
 import type { Store } from "../store/store.ts";
-import { type Checked, checkLaunch, type Purpose } from "./check.ts";
+import { type Checked, checkLaunch } from "./check.ts";
+import { type Messenger, reachRunning, tellLeader } from "./forward.ts";
 import { abandon, type Opener, openPanes, unstartedPanes } from "./open.ts";
 import { type Prepared, type PreparedPane, type Preparer, prepareLaunch } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
+import type { Purpose } from "./vet.ts";
 
 /** The agent of a launch that has its prompt. */
 export interface Leader extends Pick<Checked, "request" | "purpose" | "launcher" | "env"> {
   agent: Agent;
 }
+
+export interface Launched extends Pick<Checked, "request" | "purpose" | "launcher" | "env" | "occasion"> {
+  agents: Agent[];
+  /** The one that has the request's prompt as its first. A resume's prompt goes as a message instead. */
+  prompted: Agent | undefined;
+  /** Absent also for a member that returns while its team's definition is broken or gone. */
+  team: Team | undefined;
+}
+
+export type LauncherParts = Preparer & Opener & Messenger & { store: Store };
 
 /** How long a launch file that an earlier server may have started is given to run. */
 const GIVE_UP_MS = 3000;
@@ -25,35 +37,52 @@ export function leaderOf({ columns }: Prepared): string | undefined {
 
 /** The one way in which agents are started, whatever they are for. */
 export class Launcher {
-  /** Fires inside the transaction that registers the agent. */
-  readonly prompted = new Emitter<Leader>();
+  /** Fires inside the transaction that registers the agents, once for each tab or pane of them. */
+  readonly launched = new Emitter<Launched>();
   private opening: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly parts: Preparer & Opener & { store: Store; presence: Presence }) {}
+  constructor(private readonly parts: LauncherParts) {}
 
   /** Refuses all of the launches or none. `record` adds the caller's own rows, in the transaction of the agents'. */
-  async launch(
+  launch(
     requests: LaunchRequest[],
     call: Call,
     purpose: Purpose,
+    record?: (leader: Leader, index: number) => void,
+  ): Promise<Prepared[]> {
+    return this.start(
+      call,
+      () => requests.map((request) => checkLaunch(this.parts, request, call.caller, purpose)),
+      record,
+    );
+  }
+
+  /** Carries out what `check` allows, which is called in the transaction and once however often the call is made. */
+  async start(
+    call: Call,
+    check: () => Checked[],
     record?: (leader: Leader, index: number) => void,
   ): Promise<Prepared[]> {
     const { room, store, fleet, presence } = this.parts;
     await Promise.all([presence.refresh(), room.layout && room.assertSetup()]);
     room.requireSession();
     const register = (checked: Checked, index: number): Prepared => {
+      if (checked.running) return reachRunning(this.parts, checked, checked.running, call.caller);
       const prepared = prepareLaunch(this.parts, checked, { ...call, id: `${call.id}.${index}` });
-      const agent = fleet.live.get(leaderOf(prepared) ?? "");
-      if (agent) record?.({ ...checked, agent }, index);
-      if (agent) this.prompted.emit({ ...checked, agent });
+      const agents = panesOf([prepared]).flatMap(({ agentId = "" }) => fleet.live.get(agentId) ?? []);
+      const prompted = fleet.live.get(leaderOf(prepared) ?? "");
+      if (prompted) record?.({ ...checked, agent: prompted }, index);
+      this.launched.emit({ ...checked, agents, prompted });
+      const leader = fleet.live.get(panesOf([prepared]).find(({ leads }) => leads)?.agentId ?? "");
+      if (leader && !prompted) tellLeader(this.parts, leader, checked, call.caller);
       return prepared;
     };
     const { decision: launches, repeated } = decideOnce(store, call.id, () => {
-      const checked = requests.map((request) => checkLaunch(this.parts, request, call.caller, purpose));
+      const checked = check();
       return fleet.write(() => checked.map(register));
     });
-    const wanted = launches.filter(({ placement }) => placement !== "here");
-    const unopened = repeated ? await this.recover(wanted, purpose) : wanted;
+    const wanted = launches.filter(({ placement, running }) => placement !== "here" && !running);
+    const unopened = repeated ? await this.recover(wanted) : wanted;
     // In turn, since a subagent's place depends on where the one before it went.
     const opened = this.opening.then(() => this.open(unopened, call));
     this.opening = opened.catch(() => {});
@@ -76,15 +105,16 @@ export class Launcher {
     }
   }
 
-  /** The launches that are still to be opened. A run's is safe to try again, since its file runs at most once. */
-  private async recover(launches: Prepared[], purpose: Purpose): Promise<Prepared[]> {
+  /** The launches that are still to be opened. A run or a restart is safe to try again: its file runs at most once. */
+  private async recover(launches: Prepared[]): Promise<Prepared[]> {
     const panes = panesOf(launches);
     const { fleet, presence } = this.parts;
-    const lost = await unstartedPanes(panes, purpose === "session" ? GIVE_UP_MS : TRY_AGAIN_MS);
+    const isRun = ({ agentId = "" }: PreparedPane): boolean => fleet.record(agentId)?.launch?.isRun === true;
+    const triesAgain = panes.every(isRun) || launches.every(({ replaces }) => replaces);
+    const lost = await unstartedPanes(panes, panes.every(isRun) ? TRY_AGAIN_MS : GIVE_UP_MS);
     await presence.refresh();
     const isAwaited = (pane: PreparedPane): boolean => lost.includes(pane) && fleet.live.has(pane.agentId ?? "");
-    if (lost.length === 0 || purpose !== "session")
-      return launches.filter((launch) => panesOf([launch]).some(isAwaited));
+    if (lost.length === 0 || triesAgain) return launches.filter((launch) => panesOf([launch]).some(isAwaited));
     abandon(fleet, lost);
     const message = `the room's server restarted, and ${lost.length} of ${panes.length} cells were not opened`;
     throw new UserError("failed", message, { fix: "see `rimz agents list`, and launch what is missing" });

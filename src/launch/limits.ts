@@ -1,7 +1,7 @@
 import { MODES, type Mode } from "../adapters/launch.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { UserError } from "../os/errors.ts";
-import type { Seat } from "./plan.ts";
+import type { AgentSeat } from "./seat.ts";
 
 /** What an agent that was given no mode is taken to be in. */
 export const USUAL_MODE = "auto";
@@ -20,15 +20,47 @@ export function chainDepth(parent: Pick<Agent, "launch" | "parent"> | undefined,
   });
 }
 
+/** The arguments that keep a seat to its mode, which go before its own. */
+export function holdingArgs({ adapter, mode, held }: AgentSeat): readonly string[] {
+  return (held && mode && adapter.launch.holding?.[mode]) || [];
+}
+
+/** The mode that a seat will really be in, by all of its command line. */
+export function modeOf(seat: AgentSeat): Mode | undefined {
+  const { adapter, mode, settings, args } = seat;
+  const flags = (mode && adapter.launch.modes[mode]) ?? [];
+  return adapter.launch.modeIn([...flags, ...holdingArgs(seat), ...settings.args, ...args]) ?? mode;
+}
+
 /** An agent launches nothing looser than itself: a mode that it asks for is refused, and a default is lowered. */
-export function withinModeOf(parent: Pick<Agent, "mode"> | undefined, seat: Seat): Seat {
-  if (!parent || seat.type !== "agent") return seat;
-  const ceiling = parent.mode ?? USUAL_MODE;
+export function withinModeOf(parent: Pick<Agent, "mode"> | undefined, seat: AgentSeat): AgentSeat {
+  const ceiling = parent?.mode ?? USUAL_MODE;
+  if (!parent || ceiling === "yolo") return seat;
+  const { adapter, settings, overrides, args, word } = seat;
+  const fix = "launch it in your own mode or a stricter one, or ask the user to launch it";
+  const grant = adapter.launch.grantIn?.(args);
+  if (grant) {
+    const message = `an agent in ${ceiling} mode cannot give ${word} more rights with ${grant}`;
+    throw new UserError("failed", message, { fix });
+  }
   const allowed: Mode[] = MODES.slice(0, MODES.indexOf(ceiling) + 1);
-  if (allowed.includes(seat.mode ?? USUAL_MODE)) return seat;
-  const mode = seat.mode ? undefined : allowed.findLast((mode) => seat.adapter.launch.modes[mode]);
-  if (mode) return { ...seat, mode };
-  throw new UserError("failed", `an agent in ${ceiling} mode cannot launch ${seat.word} in a looser one`, {
-    fix: "launch it in your own mode or a stricter one, or ask the user to launch it",
+  const fits = (candidate: AgentSeat): boolean => allowed.includes(modeOf(candidate) ?? USUAL_MODE);
+  const held = seat.held || ceiling === "plan";
+  const wasAsked = overrides.mode !== undefined || (!settings.profile && settings.mode !== undefined);
+  const lower = wasAsked ? undefined : allowed.findLast((mode) => adapter.launch.modes[mode]);
+  const asIs = held ? { ...seat, held } : seat;
+  const lowered = lower && { ...asIs, mode: lower, overrides: { ...overrides, mode: lower } };
+  if (fits(asIs)) return asIs;
+  if (lowered && fits(lowered)) return lowered;
+  throw new UserError("failed", `an agent in ${ceiling} mode cannot launch ${word} in a looser one`, { fix });
+}
+
+/** Refuses a subagent that its parent's profile does not list. `general` stands for the parent's own kind. */
+export function checkChild({ kind, launch }: Pick<Agent, "kind" | "launch">, { settings, word }: AgentSeat): void {
+  const listed = launch?.subagents?.map((name) => (name === "general" ? kind : name));
+  const isListed = (name: string): boolean => listed?.includes(name) !== false;
+  if (isListed(settings.profile ?? settings.kind)) return;
+  throw new UserError("failed", `your profile does not let you launch ${word}`, {
+    fix: listed?.length ? `launch one of ${listed.join(", ")}` : "it allows no subagents: do the work here",
   });
 }

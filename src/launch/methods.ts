@@ -1,41 +1,29 @@
-import type { Directory } from "../fleet/directory.ts";
-import type { Fleet } from "../fleet/fleet.ts";
+import type { Call } from "../rpc/method.ts";
 import { method } from "../rpc/method.ts";
-import type { Caller } from "../rpc/protocol.ts";
 import type { Launcher } from "./launcher.ts";
 import type { Prepared } from "./prepare.ts";
+import { type Receipt, receiptOf } from "./receipt.ts";
 import { LaunchRequest } from "./request.ts";
+import { type TreeParts, TreeRequest, treeForRequest } from "./tree.ts";
 
-interface Parts {
-  launcher: Launcher;
-  fleet: Fleet;
-  directory: Directory;
-}
+export function launchMethods(parts: TreeParts & { launcher: Launcher }) {
+  const { launcher, room, fleet } = parts;
 
-export function launchMethods(parts: Parts) {
+  async function conclude(launches: Prepared[], { caller }: Call): Promise<Receipt> {
+    const [{ running, takesFocus }] = launches as [Prepared];
+    const pane = running && fleet.live.get(running.leader ?? running.members[0] ?? "")?.pane;
+    if (pane !== undefined && takesFocus) await room.session.focus(pane).catch(() => {});
+    return receiptOf(parts, launches, caller);
+  }
+
   return {
-    "agents.launch": method(LaunchRequest, async (request, call) => {
-      const [prepared] = (await parts.launcher.launch([request], call, "session")) as [Prepared];
-      const { cwd: path, placement, warnings } = prepared;
-      const runHere = placement === "here" ? prepared.columns[0]?.[0]?.argv : undefined;
-      return { path, placement, agents: members(parts, prepared, request, call.caller), runHere, warnings };
-    }),
-  };
-}
+    /** Null for a run whose room has to be opened first. */
+    "agents.tree": method(TreeRequest, (request, call) =>
+      request.purpose === "run" && !room.layout ? null : treeForRequest(parts, request, call),
+    ),
 
-function members({ fleet, directory }: Parts, { columns }: Prepared, { model }: LaunchRequest, caller: Caller) {
-  const handleOf = directory.handles(caller);
-  return columns.flat().flatMap(({ agentId = "", prompted = false }) => {
-    const agent = fleet.record(agentId);
-    if (!agent) return [];
-    return {
-      id: agent.id,
-      handle: handleOf(agent),
-      name: agent.name ?? agent.petName,
-      kind: agent.kind,
-      model: model ?? null,
-      pane: directory.paneAddress(agent.pane) ?? null,
-      prompted,
-    };
-  });
+    "agents.launch": method(LaunchRequest, async (request, call) =>
+      conclude(await launcher.launch([request], call, "session"), call),
+    ),
+  };
 }

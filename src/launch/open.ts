@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
+import { openPane, type StopPlan, stopAgent } from "../fleet/control.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
+import type { Presence } from "../fleet/presence.ts";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { removeFile } from "../os/files.ts";
+import { log } from "../os/log.ts";
 import type { Room } from "../room/room.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import { type Placement, type Spot, subagentSpot } from "./placement.ts";
@@ -12,17 +15,22 @@ export interface Opener {
   room: Room;
   fleet: Fleet;
   directory: Directory;
+  presence: Presence;
   /** A new tab gets its sidebar first, so that its panes are laid out in the space that is really theirs. */
   sidebarFor(tabWidth: number): { argv: string[]; width: number };
 }
 
+const RESTARTED = "it was restarted";
+
 /** Gives where the panes went: a pane that is too small to split gives way to a tab. */
 export async function openPanes(parts: Opener, prepared: Prepared, caller: Caller): Promise<Placement> {
   const { room, fleet, sidebarFor } = parts;
-  const { takesFocus, columns } = prepared;
+  const { takesFocus, columns, replaces } = prepared;
   const panes = columns.flat();
   const { spot, tabName } = destination(parts, prepared, caller);
-  const split = spot && panes[0] && (await room.session.split(spot.pane, panes[0], spot.side).catch(() => undefined));
+  const inTab = async (first: PreparedPane): Promise<string | undefined> =>
+    replaces ? replace(parts, replaces, first) : spot && room.session.split(spot.pane, first, spot.side);
+  const split = panes[0] && (await inTab(panes[0]).catch(() => undefined));
   const openTab = (): Promise<string[]> =>
     room.session.openTab(tabName, columns, sidebarFor(room.activeTab?.width ?? 0));
   let opened: string[];
@@ -40,21 +48,33 @@ export async function openPanes(parts: Opener, prepared: Prepared, caller: Calle
       fleet.update(agentId, (agent) => (agent.process ? agent : { ...agent, pane: opened[index] }));
     }
   });
-  const leader = panes.find((pane) => pane.prompted) ?? panes.find((pane) => pane.agentId);
+  if (replaces) await stopAgent(parts, replaces, RESTARTED).catch((error) => log("could not end an agent", error));
+  const leader = panes.find((pane) => pane.leads) ?? panes.find((pane) => pane.agentId);
   const lead = opened[leader ? panes.indexOf(leader) : 0];
   // The pane is gone already if its program ended at once.
   if (takesFocus && lead) await room.session.focus(lead).catch(() => {});
+  else if (!split && lead && lead !== opened[0]) await room.session.select(lead).catch(() => {});
   return split ? "split" : "tab";
+}
+
+/** Between two listings, so that none shows the old process as a stranger in a pane without an agent. */
+function replace({ room, fleet }: Opener, old: StopPlan, spec: PreparedPane): Promise<string | undefined> {
+  return room.inTurn(async () => {
+    const pane = openPane(room, old);
+    const opened = pane && (await room.session.replace(pane.id, spec));
+    if (opened) fleet.write(() => fleet.end(old.id, { source: "process", cause: RESTARTED, at: Date.now() }));
+    return opened;
+  });
 }
 
 function destination(
   { room, fleet, directory }: Opener,
-  { placement, tabName, parent: parentId = "" }: Prepared,
+  { placement, tabName, beside, parent: parentId = "" }: Prepared,
   caller: Caller,
 ): { spot: Spot | undefined; tabName: string } {
   const parent = fleet.record(parentId);
   if (!parent) {
-    const pane = placement === "split" ? room.paneOf(caller.env) : undefined;
+    const pane = placement === "split" ? (room.panes.get(beside ?? "") ?? room.paneOf(caller.env)) : undefined;
     return { spot: pane && { pane }, tabName };
   }
   const lane = directory.laneOf(parent);

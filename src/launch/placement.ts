@@ -1,7 +1,8 @@
 import type { Config } from "../config/keys.ts";
 import type { Pane, Tab } from "../mux/multiplexer.ts";
-import type { Seat } from "./plan.ts";
+import type { Checked } from "./check.ts";
 import type { LaunchRequest } from "./request.ts";
+import type { Seat } from "./seat.ts";
 
 export type Placement = "here" | "split" | "tab";
 
@@ -14,14 +15,21 @@ export function choosePlacement(
   const wanted = request.placement ?? config["agents.placement"];
   if (wanted === "tab" || !caller.inPane) return "tab";
   if (request.placement === "pane") return "split";
-  if (request.channel !== undefined || seats.length > 1) return "tab";
+  if (request.channel !== undefined || request.tree || seats.length > 1) return "tab";
   const takesOver =
     wanted === "auto" && request.interactive && !request.background && !caller.isAgent && seats[0]?.type !== "shell";
   return takesOver ? "here" : "split";
 }
 
-export function newTabName({ channel, name }: LaunchRequest, seats: Seat[]): string {
-  return channel === undefined ? (name ?? seats.map((seat) => seat.word).join("+")) : `#${channel}`;
+export function newTabName(
+  { channel, name, tree }: LaunchRequest,
+  seats: Seat[],
+  { lane, team, occasion }: Partial<Pick<Checked, "lane" | "team" | "occasion">> = {},
+): string {
+  const isInPlace = team && lane?.endsWith(`/${team.name}`);
+  if (isInPlace) return `team:${team.name}`;
+  const title = channel ?? tree?.lane ?? (team || occasion === "resume" ? lane : undefined);
+  return title === undefined ? (name ?? seats.map((seat) => seat.word).join("+")) : `#${title}`;
 }
 
 /** A pane to split, and where the new one goes. */

@@ -1,74 +1,114 @@
-import type { Adapter } from "../adapters/adapter.ts";
-import { MODES, type Mode } from "../adapters/launch.ts";
-import { adapterFor, adapters } from "../adapters/registry.ts";
+import { adapterFor } from "../adapters/registry.ts";
+import type { Team } from "../definitions/team.ts";
 import { RESERVED_NAMES } from "../fleet/address.ts";
 import { UserError } from "../os/errors.ts";
 import { type Cell, parseLayout } from "./layout.ts";
 import { MAX_PROMPT_BYTES, promptTooLong } from "./prompt.ts";
-import type { LaunchRequest } from "./request.ts";
+import { type LaunchRequest, overridesOf } from "./request.ts";
+import { type AgentSeat, agentSeat, agentsOf, type Seat, seatFor, type Vocabulary } from "./seat.ts";
 
-export type AgentSeat = Cell & { type: "agent"; adapter: Adapter; mode: Mode | undefined; prompt?: string };
-export type Seat = AgentSeat | (Cell & { type: "shell" }) | (Cell & { type: "program" });
+export interface Plan {
+  columns: Seat[][];
+  /** The team that the request names, or names seats of. */
+  team: Team | undefined;
+  /** Whether it names the team itself. */
+  isWhole: boolean;
+}
 
 function usage(message: string, fix: string): UserError {
   return new UserError("usage", message, { fix });
 }
 
-/** What each cell runs. Throws on anything that would go wrong, before a pane or a record exists. */
-export function planSeats(request: LaunchRequest, isInstalled: (program: string) => boolean): Seat[][] {
-  const columns = parseLayout(request.spec).map((column) => column.map((cell) => seatFor(cell, request, isInstalled)));
-  const agents = columns.flat().filter((seat) => seat.type === "agent");
-  const { name, channel, prompt } = request;
-  for (const { role } of agents) if (role !== undefined) checkHandle(role, "role");
-  if (name !== undefined) checkHandle(name, "name");
+/**
+ * What each cell runs. Throws on anything that would go wrong, before a pane or a record exists. `teamHere` is the
+ * team of the caller's lane, whose roles need no `TEAM.` before them.
+ */
+export function planSeats(request: LaunchRequest, vocabulary: Vocabulary, teamHere?: string): Plan {
+  checkFlags(request);
+  const plan = planTeam(request, vocabulary) ?? planCells(request, vocabulary, teamHere);
+  const agents = agentsOf(plan.columns);
+  const { name, prompt, description } = request;
   if (name !== undefined && agents.length !== 1)
     throw usage("--name names one agent", "give each its own role instead: claude:planner,codex:coder");
+  if (request.placement === "pane" && plan.columns.flat().length > 1)
+    throw usage("--new-pane takes one cell", "drop it, and the layout gets a tab");
+  const forAgents = [prompt, description, request.args[0], ...Object.values(overridesOf(request))];
+  if (agents.length === 0 && forAgents.some((value) => value !== undefined)) {
+    throw usage(`'${request.spec}' has no agent to take a prompt, flags or arguments`, "add one, as in 'claude,term'");
+  }
+  const leader = leaderOf(agents, plan.team);
+  if (leader) leader.leads = true;
+  if (leader && prompt?.trim()) leader.prompt = checkedPrompt(prompt, leader, plan.isWhole ? [] : agents);
+  return plan;
+}
+
+/** Tells two launches of one layout from those of another. */
+export function lineupOf(columns: Seat[][]): string {
+  return agentsOf(columns)
+    .map(({ settings, role = "" }) => `${settings.profile ?? settings.kind}:${role.toLowerCase()}`)
+    .join();
+}
+
+function checkFlags({ name, channel, model, effort, detach, prompt, tree, cwd }: LaunchRequest): void {
+  if (name !== undefined) checkHandle(name, "name");
   if (channel !== undefined && !/^[\w-]{1,64}$/.test(channel)) {
     throw usage(`'${channel}' is not a channel name`, "use letters, digits, `-` and `_`, with no `#`");
   }
-  if (request.placement === "pane" && columns.flat().length > 1)
-    throw usage("--new-pane takes one cell", "drop it, and the layout gets a tab");
-  const { model, effort, mode, description } = request;
+  if (tree && (channel ?? cwd) !== undefined)
+    throw usage("a worktree is a place and a lane already", `leave --${cwd === undefined ? "channel" : "cwd"} out`);
   if (model === "" || effort === "")
     throw usage(`--${model === "" ? "model" : "effort"} is empty`, "give it a value, or leave it out");
   const flagLike = [model, effort].find((value) => value?.startsWith("-"));
   if (flagLike) throw usage(`'${flagLike}' is no model or effort`, "give the flag its value");
-  if (request.detach && !prompt?.trim())
-    throw usage("--detach needs a prompt", "without one there is no report to drop");
-  if (
-    agents.length === 0 &&
-    [prompt, model, effort, mode, description, request.args[0]].some((value) => value !== undefined)
-  ) {
-    throw usage(`'${request.spec}' has no agent to take a prompt, flags or arguments`, "add one, as in 'claude,term'");
-  }
-  if (prompt?.trim()) leaderOf(agents, prompt).prompt = prompt;
-  return columns;
+  if (detach && !prompt?.trim()) throw usage("--detach needs a prompt", "without one there is no report to drop");
 }
 
-function seatFor(cell: Cell, request: LaunchRequest, isInstalled: (program: string) => boolean): Seat {
-  const [, kind = cell.word, suffix] = new RegExp(`^(.+)-(${MODES.join("|")})$`).exec(cell.word.toLowerCase()) ?? [];
-  const adapter = adapterFor(kind.toLowerCase());
-  if (!adapter) {
-    if (cell.word !== "term" && !isInstalled(cell.word)) {
-      throw new UserError("failed", `'${cell.word}' is no agent, and no program on PATH`, {
-        fix: `use ${adapters.map((known) => known.kind).join(", ")} (each also with ${MODES.map((mode) => `-${mode}`).join(", ")}), or term for a shell`,
-      });
-    }
-    if (cell.role !== undefined) throw usage(`'${cell.word}' is no agent, so it takes no role`, `drop ':${cell.role}'`);
-    return { ...cell, type: cell.word === "term" ? "shell" : "program" };
-  }
-  if (!isInstalled(adapter.command[0])) {
-    throw new UserError("failed", `${adapter.name} is not installed: no \`${adapter.command[0]}\` on PATH`, {
-      fix: `install it: ${adapter.installHint}`,
-    });
-  }
-  const mode = request.mode ?? (suffix as Mode | undefined);
-  if (mode && !adapter.launch.modes[mode]) {
-    throw new UserError("failed", `${adapter.name} has no ${mode} mode`, {
-      fix: `its modes: ${Object.keys(adapter.launch.modes).join(", ")}`,
-    });
-  }
-  return { ...cell, type: "agent", adapter, mode };
+function planTeam(request: LaunchRequest, vocabulary: Vocabulary): Plan | undefined {
+  const { catalogue, namespace } = vocabulary;
+  const overrides = overridesOf(request);
+  const isTaken = namespace !== "agents" || Object.hasOwn(catalogue.config["agents.commands"], request.spec);
+  const team = isTaken ? undefined : catalogue.team(request.spec, overrides);
+  if (!team) return undefined;
+  const fill = (cell: Cell): Seat => {
+    const seat = team.seats.find(({ role }) => role === cell.word);
+    return seat
+      ? agentSeat(
+          { word: `${team.name}.${seat.role}`, role: seat.role },
+          seat.settings,
+          overrides,
+          request.args,
+          vocabulary,
+        )
+      : seatFor(cell, overrides, request.args, vocabulary);
+  };
+  return { columns: parseLayout(team.layout).map((column) => column.map(fill)), team, isWhole: true };
+}
+
+function planCells(request: LaunchRequest, vocabulary: Vocabulary, teamHere: string | undefined): Plan {
+  const { catalogue } = vocabulary;
+  const fill = (cell: Cell): Seat => {
+    if (cell.role !== undefined) checkHandle(cell.role, "role");
+    const word = (cell.role === undefined && teamHere && seatNamed(cell.word, teamHere, vocabulary)) || cell.word;
+    const seat = seatFor({ ...cell, word }, overridesOf(request), request.args, vocabulary);
+    if (seat.type === "agent" && seat.settings.role && seat.role !== seat.settings.role)
+      throw usage(`${word} has its role already`, `drop ':${seat.role}'`);
+    return seat;
+  };
+  const columns = parseLayout(request.spec).map((column) => column.map(fill));
+  const agents = agentsOf(columns);
+  const roles = agents.flatMap(({ role }) => role?.toLowerCase() ?? []);
+  const twice = roles.find((role, index) => roles.indexOf(role) !== index);
+  if (twice) throw usage(`the role ${twice} is given twice`, "give each cell a role of its own");
+  const [team, other] = new Set(agents.flatMap(({ settings }) => settings.team ?? []));
+  if (other) throw usage(`the layout has seats of both ${team} and ${other}`, "launch each team's seats apart");
+  return { columns, team: team === undefined ? undefined : catalogue.team(team), isWhole: false };
+}
+
+/** `TEAM.ROLE` for a bare role, unless the word is also another profile than the one that the role is built on. */
+function seatNamed(word: string, teamName: string, { catalogue }: Vocabulary): string | undefined {
+  const entry = catalogue.teams().find(({ name }) => name === teamName);
+  const seat = entry?.state === "ready" ? entry.value.seats.find(({ role }) => role === word) : undefined;
+  return seat && (seat.profile === word || !catalogue.cell(word)) ? `${teamName}.${word}` : undefined;
 }
 
 function checkHandle(handle: string, what: string): void {
@@ -81,8 +121,11 @@ function checkHandle(handle: string, what: string): void {
   }
 }
 
-function leaderOf(agents: AgentSeat[], prompt: string): AgentSeat {
-  const leader = (agents.find((seat) => seat.role) ?? agents[0]) as AgentSeat;
+function leaderOf(agents: AgentSeat[], team: Team | undefined): AgentSeat | undefined {
+  return agents.find(({ role }) => role && role === team?.leader) ?? agents.find(({ role }) => role) ?? agents[0];
+}
+
+function checkedPrompt(prompt: string, leader: AgentSeat, agents: AgentSeat[]): string {
   if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw promptTooLong();
   if (prompt.includes("\0")) throw usage("the prompt holds a NUL byte", "give text, or the path of the file");
   if (!leader.role && agents.filter((seat) => seat.word === leader.word).length > 1) {
@@ -91,5 +134,5 @@ function leaderOf(agents: AgentSeat[], prompt: string): AgentSeat {
       `give that one a role, as in '${leader.word}:lead,${leader.word}'`,
     );
   }
-  return leader;
+  return prompt;
 }

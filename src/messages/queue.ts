@@ -39,6 +39,8 @@ export class Queue {
     const composers = store.db.query("SELECT agent, record FROM composers").values() as [string, string][];
     this.composers = new Map(composers.map(([agent, record]) => [agent, JSON.parse(record)]));
     fleet.left.on(({ id, ended }) => {
+      const heir = fleet.heirOf(id);
+      if (heir) this.handOver(id, heir.id);
       for (const message of this.openFor(id)) this.move(message.id, "archived", `its agent ended: ${ended?.cause}`);
       if (this.composers.delete(id)) store.db.query("DELETE FROM composers WHERE agent = ?").run(id);
     });
@@ -128,6 +130,19 @@ export class Queue {
     const state = { ...this.composerOf(agent), ...changes };
     this.composers.set(agent, state);
     this.store.db.query("INSERT OR REPLACE INTO composers VALUES (?, ?)").run(agent, JSON.stringify(state));
+  }
+
+  /** What has been typed may have arrived, so only the rest follows an agent through its restart. */
+  private handOver(from: string, to: string): void {
+    const note = { method: "queued", reason: "its agent was restarted" };
+    for (const message of [...this.open.values()].flat()) {
+      const after = message.after.map((each) => (each.agent === from ? { ...each, agent: to } : each));
+      if (!Bun.deepEquals(after, message.after)) this.change(message.id, { after });
+      if (message.agent !== from || message.status !== "queued") continue;
+      this.index({ ...message, status: "archived" });
+      this.store.db.query("UPDATE messages SET agent = ? WHERE id = ?").run(to, message.id);
+      this.change(message.id, { agent: to }, note);
+    }
   }
 
   private announce(message: Message): Message {

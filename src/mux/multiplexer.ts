@@ -110,11 +110,15 @@ export interface Session {
   openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]>;
   /** With no `side`, the pane's longer one is halved. */
   split(pane: Pane, spec: PaneSpec, side?: "right" | "below"): Promise<string>;
+  /** Opens a pane in the very place of another, which closes. */
+  replace(pane: string, spec: PaneSpec): Promise<string>;
   dockSidebar(tab: string, argv: string[], width: number): Promise<void>;
   setWidth(pane: string, width: number): Promise<void>;
   /** Undefined hands the naming back to the multiplexer. */
   nameTab(tab: Tab, name: TabName | undefined): Promise<void>;
   focus(pane: string): Promise<void>;
+  /** Makes it the active pane of its tab, and leaves the current tab as it is. */
+  select(pane: string): Promise<void>;
   /** If a tab's sidebar has the focus, gives it back to the pane that had it before. */
   leaveSidebar(tab: Tab): Promise<void>;
   closePane(pane: string): Promise<void>;

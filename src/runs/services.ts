@@ -25,8 +25,10 @@ export function runServices(below: Below) {
   );
   const supervisor: Supervisor = new Supervisor({ ...below, runs, sayings, checks, closer });
   const idleStops = new IdleStops({ ...below, runs, closer });
-  launcher.prompted.on((leader) => {
-    if (leader.purpose === "session" && leader.launcher && !leader.request.detach) runs.add(leader, { reported: true });
+  launcher.launched.on(({ prompted: agent, ...launch }) => {
+    // A team reports when its board is done, and not when its leader's turn is.
+    if (agent && !agent.team && launch.purpose === "session" && launch.launcher && !launch.request.detach)
+      runs.add({ ...launch, agent }, { reported: true });
   });
 
   const parts: Parts = { ...below, runs, sayings, checks, closer, supervisor, reports, idleStops };

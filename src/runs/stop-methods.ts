@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { adapterFor } from "../adapters/registry.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { planStop, stopAgent } from "../fleet/control.ts";
 import { errorMessage } from "../os/errors.ts";
@@ -27,7 +26,8 @@ export async function stopAgents(parts: Parts, { id, caller }: Call, choose: () 
       if (launcher !== undefined) reports.drop(launcher === me?.id ? me : agents.get(launcher), [id]);
     }
     return Array.from(agents.values(), (agent) => {
-      const resume = agent.session === undefined ? undefined : adapterFor(agent.kind)?.resumeCommand?.(agent.session);
+      const canResume = agent.parent === undefined && agent.session !== undefined;
+      const resume = canResume ? ["rimz", "agents", "resume", `@${agent.petName}`] : undefined;
       supervisor.end(agent.id, "canceled", { error: cause });
       return { ...planStop(room, agent), address: handleOf(agent), resume, isChild: agent.parent !== undefined };
     });

@@ -82,7 +82,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
-      ...launchMethods(parts),
+      ...launchMethods({ ...parts, worktrees }),
       ...messageMethods,
       ...askServices(parts).methods,
       ...paneServices(parts).methods,

@@ -64,7 +64,7 @@ describe.skipIf(missing("tmux"))("managing agents", () => {
     await using room = await new TestRoom().open();
     await room.launch("scripted:a,scripted:b,scripted:c");
     expect((await room.cli(["agents", "stop", "@scripted"])).exitCode).toBe(1);
-    expect(await room.ok(["agents", "stop", "@a"])).toBe("stopped @a\n");
+    expect(await room.ok(["agents", "stop", "@a"])).toMatch(/^stopped @a\n.*: rimz agents resume @\w+-\w+\n$/);
     expect((await room.panes()).filter((pane) => !pane.sidebar)).toHaveLength(3);
     expect(await room.json(["agents", "stop", "@scripted", "--all"])).toMatchObject({
       agents: [

@@ -1,11 +1,13 @@
 import { describe, expect, test } from "bun:test";
 import { DEFAULT_CONFIG } from "../../src/config/keys.ts";
+import { Catalogue } from "../../src/definitions/catalogue.ts";
 import { agentArgv, inheritedEnv } from "../../src/launch/command.ts";
 import { parseLayout } from "../../src/launch/layout.ts";
 import { chainDepth, withinModeOf } from "../../src/launch/limits.ts";
 import { choosePlacement, newTabName } from "../../src/launch/placement.ts";
-import { type AgentSeat, planSeats } from "../../src/launch/plan.ts";
+import { planSeats } from "../../src/launch/plan.ts";
 import type { LaunchRequest } from "../../src/launch/request.ts";
+import type { AgentSeat } from "../../src/launch/seat.ts";
 
 type Flags = Partial<LaunchRequest>;
 const request = (spec: string, flags: Flags = {}) => ({
@@ -16,7 +18,10 @@ const request = (spec: string, flags: Flags = {}) => ({
   ...flags,
 });
 const installed = (program: string) => ["claude", "codex", "rimz", "htop", "my-plan"].includes(program);
-const plan = (spec: string, flags?: Flags) => planSeats(request(spec, flags), installed).flat() as AgentSeat[];
+const catalogue = new Catalogue({ HOME: "/nonexistent" }, "/nonexistent/project", DEFAULT_CONFIG);
+const vocabulary = { catalogue, namespace: "agents" as const, isInstalled: installed };
+const plan = (spec: string, flags?: Flags, teamHere?: string) =>
+  planSeats(request(spec, flags), vocabulary, teamHere).columns.flat() as AgentSeat[];
 
 describe("a layout", () => {
   test.each([
@@ -89,7 +94,7 @@ describe("a plan", () => {
   });
 
   test("a missing agent comes with its install command", () => {
-    expect(() => planSeats(request("codex"), () => false)).toThrow(
+    expect(() => planSeats(request("codex"), { ...vocabulary, isInstalled: () => false })).toThrow(
       expect.objectContaining({ fix: expect.stringContaining("npm") }),
     );
   });
@@ -144,7 +149,7 @@ describe("an agent as the caller", () => {
 });
 
 test("a prompt is never taken for one of the agent's own commands", () => {
-  const end = (prompt: string) => agentArgv(plan("codex", { prompt })[0], request("codex"), "/", {}).slice(-2);
+  const end = (prompt: string) => agentArgv(plan("codex", { prompt })[0], { cwd: "/", env: {}, args: [] }).slice(-2);
   expect(end("login")).toEqual(["--", "login "]);
   expect(end("- a list")).toEqual(["--", "- a list"]);
 });

@@ -2,6 +2,7 @@ import type { Adapter } from "../adapter.ts";
 import { hookCommand, parseHookCommand } from "../hook-command.ts";
 import { briefed } from "./briefing.ts";
 import { settingsInForce, withSettings } from "./launch-settings.ts";
+import { grantIn, modeIn } from "./modes.ts";
 import { HOOK_EVENTS, REPORTER } from "./reporting.ts";
 
 export const launch: Adapter["launch"] = {
@@ -11,6 +12,8 @@ export const launch: Adapter["launch"] = {
     auto: ["--permission-mode", "auto"],
     yolo: ["--dangerously-skip-permissions"],
   },
+  modeIn,
+  grantIn,
   model: (model) => ["--model", model],
   effort: (effort) => ["--effort", effort],
   briefed,

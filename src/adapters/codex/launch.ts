@@ -1,6 +1,7 @@
 import type { Adapter } from "../adapter.ts";
 import { hookCommand } from "../hook-command.ts";
 import { briefed } from "./briefing.ts";
+import { grantIn, modeIn } from "./modes.ts";
 import { HOOK_EVENTS, TITLE_ITEMS } from "./reporting.ts";
 
 export const launch: Adapter["launch"] = {
@@ -11,6 +12,9 @@ export const launch: Adapter["launch"] = {
     auto: ["--approve-for-me"],
     yolo: ["--dangerously-bypass-approvals-and-sandbox"],
   },
+  holding: { plan: ["-c", 'sandbox_mode="read-only"'] },
+  modeIn,
+  grantIn,
   model: (model) => ["--model", model],
   effort: (effort) => ["-c", `model_reasoning_effort=${JSON.stringify(effort)}`],
   briefed,

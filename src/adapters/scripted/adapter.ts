@@ -63,8 +63,10 @@ export const scripted: Adapter = {
   color: 141,
   command: ["rimz", "scripted-agent"],
   isSession: () => true,
+  resumeCommand: (session) => ["rimz", "scripted-agent", "--resume", session],
   launch: {
     modes: { ask: [], yolo: ["--yolo"] },
+    modeIn: (args) => (args.includes("--yolo") ? "yolo" : undefined),
     model: (model) => ["--model", model],
     effort: (effort) => ["--effort", effort],
     reporting: ({ args }) => [...args],

@@ -13,6 +13,8 @@ export interface Options {
   model: string | undefined;
   effort: string | undefined;
   yolo: boolean;
+  /** The session to go on with. */
+  resume: string | undefined;
 }
 
 const HOOK = hookArgv({ kind: "scripted", route: "pane" });
@@ -29,7 +31,7 @@ class TurnFailure extends Error {
 
 /** A real process in a real pane that acts out its prompts. It calls no model, and runs and changes nothing. */
 export class ScriptedAgent {
-  private readonly session = crypto.randomUUID();
+  private session: string;
   private readonly terminal: Interface = createInterface({
     input: pastesAsOneLine(),
     output: process.stdout,
@@ -46,6 +48,7 @@ export class ScriptedAgent {
   private calls = 0;
 
   constructor(private readonly options: Options) {
+    this.session = options.resume ?? crypto.randomUUID();
     this.terminal.on("line", (line) => {
       this.typed.push(line.replaceAll(PASTED_BREAK, "\n"));
       if (!this.isAsking) this.showPrompt();
@@ -60,8 +63,8 @@ export class ScriptedAgent {
     this.showPrompt();
     this.say("\x1b[1mScripted agent\x1b[m: no model, and nothing is run or changed.");
     this.say(`\x1b[2mType anything, or steps:\n${STEP_HELP.join("\n")}\nEsc interrupts. /exit quits.\x1b[m`);
-    const { model = "scripted", effort } = this.options;
-    this.report({ type: "described", details: { model, effort, window: WINDOW } });
+    if (this.options.resume) this.say(`Resumed ${plainText(this.session)}.`);
+    this.introduce();
     if (this.options.prompt) {
       this.say(`\n❯ ${plainText(parseScript(this.options.prompt).task)}`);
       await this.takeTurn(this.options.prompt);
@@ -70,8 +73,21 @@ export class ScriptedAgent {
       const line = await this.read();
       if (line === "/exit") process.exit(0);
       if (line.startsWith("/compact")) this.compact();
+      else if (line === "/clear") this.clear();
       else if (line) await this.takeTurn(line);
     }
+  }
+
+  private introduce(): void {
+    const { model = "scripted", effort } = this.options;
+    this.report({ type: "described", details: { model, effort, window: WINDOW } });
+  }
+
+  private clear(): void {
+    this.session = crypto.randomUUID();
+    this.tokens = 0;
+    this.say("Cleared.");
+    this.introduce();
   }
 
   private async takeTurn(prompt: string): Promise<void> {

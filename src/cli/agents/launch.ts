@@ -1,20 +1,18 @@
 import type { LaunchRequest } from "../../launch/request.ts";
 import { UserError } from "../../os/errors.ts";
-import { tilde } from "../../os/paths.ts";
-import { replaceProcess } from "../../os/run.ts";
 import { existingDirectory } from "../../room/workspace.ts";
-import { span } from "../../term/style.ts";
-import { table } from "../../term/table.ts";
 import { defineCommand, json, optional, toggle, valued } from "../command.ts";
-import { connect } from "../connect.ts";
+import { engineFlags, overridesFrom, placeFlags, promptFlags, splitTarget } from "./launch-flags.ts";
 import { runFlags } from "./run-flags.ts";
 
 export const command = defineCommand({
-  summary: "Launch one agent, or a layout of agents and programs",
+  summary: "Launch one agent, a team, or a layout of agents and programs",
   details:
-    "In SPEC, `,` starts a column and `+` or `/` adds a row. A cell is an agent (claude, codex), with a mode if you like " +
-    "(-plan, -ask, -auto, -yolo) and a role (claude:planner); or `term`, a shell; or any program on PATH.\n\n" +
-    "One agent takes over the calling pane until it exits. Several cells, a channel, or a call from outside the room get a new tab.\n\n" +
+    "SPEC is a team, or cells: `,` starts a column and `+` or `/` adds a row. A cell is a profile, TEAM.ROLE, or an " +
+    "agent (claude, codex) with a mode if you like (-plan, -ask, -auto, -yolo); each can take a role (claude:planner). " +
+    "It can also be one of agents.commands, `term` for a shell, or any program on PATH.\n\n" +
+    "One agent takes over the calling pane until it exits. Several cells, a worktree, a channel, or a call from " +
+    "outside the room get a new tab.\n\n" +
     "With -p, one agent does one task in a pane of its own, and the command prints its answer. The exit code is 0 if it " +
     "completed, 1 if it failed, 123 if --verify never passed, 124 on a timeout and 130 if it was canceled.",
   args: {
@@ -22,16 +20,12 @@ export const command = defineCommand({
     prompt: optional("The first prompt, for the first role or else the first agent"),
   },
   flags: {
-    model: valued("MODEL", "The model, in the agent's own words"),
-    effort: valued("LEVEL", "The reasoning effort, in the agent's own words"),
-    ask: toggle("Have every agent ask for permission", { excludes: ["yolo"] }),
-    yolo: toggle("Let every agent bypass its permission prompts"),
+    ...engineFlags,
+    ...promptFlags,
     name: valued("NAME", "The agent's handle", { short: "n" }),
-    description: valued("TEXT", "The card's label until the session names itself"),
-    channel: valued("NAME", "Group the agents in a lane of this name"),
+    ...placeFlags,
     cwd: valued("DIR", "Run in this directory"),
     bg: toggle("Leave the focus where it is. With -p: print the run's name, and return"),
-    detach: toggle("For an agent as the caller: send it no report"),
     newTab: toggle("Open a new tab", { excludes: ["newPane"] }),
     newPane: toggle("Split the calling pane"),
     print: toggle("Run one supervised task, and print its answer", { short: "p" }),
@@ -43,43 +37,31 @@ export const command = defineCommand({
     "rimz agents claude",
     'rimz agents codex-auto "fix the failing test" --bg',
     "rimz agents 'claude:planner,codex:coder+term' --channel billing",
+    "rimz agents planner,coder+reviewer -w rate-limits",
+    "rimz agents claude --continue",
     "rimz agents claude -- --add-dir ../docs",
     'rimz agents codex "make the tests pass" -p --timeout 30m --verify "npm test"',
   ],
-  async run({ spec, ask, yolo, bg, newTab, newPane, cwd, print, json: asJson, ...rest }, context) {
-    const { out, env } = context;
-    const { outputFormat, stdin, timeout, keep, verify, maxAttempts, ...flags } = rest;
+  async run({ spec: target, prompt, bg, newTab, newPane, cwd, print, json: asJson, ...flags }, context) {
+    const { outputFormat, stdin, timeout, keep, verify, maxAttempts, name, description, channel, detach } = flags;
     const terms = { outputFormat, stdin, timeout, keep, verify, maxAttempts };
-    await refuseSlips(spec, flags.prompt);
+    await refuseSlips(target, prompt);
+    const { spec, worktree } = splitTarget(target ?? "", flags);
     const request: LaunchRequest = {
-      ...flags,
-      spec: spec ?? "",
-      args: context.passthrough,
-      mode: ask ? "ask" : yolo ? "yolo" : undefined,
+      ...overridesFrom(flags),
+      ...{ spec, prompt, name, description, channel, detach, args: context.passthrough },
       cwd: cwd === undefined ? undefined : existingDirectory(cwd),
       placement: newTab ? "tab" : newPane ? "pane" : undefined,
       background: bg,
       interactive: context.interactive && !asJson,
     };
-    if (print) return (await import("./run.ts")).supervise(request, terms, context);
+    if (print) return (await import("./run.ts")).supervise(request, { ...flags, worktree }, context);
     const stray = Object.entries(terms).find(([, value]) => value !== undefined && value !== false)?.[0];
     if (stray) {
       const flag = stray.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
       throw new UserError("usage", `--${flag} is for a supervised run`, { fix: "add -p" });
     }
-    const { runHere, warnings, ...receipt } = await connect(context).call("agents.launch", request);
-    for (const { message, fix } of warnings) out.warn(message, fix);
-    if (runHere) replaceProcess(runHere, env);
-    out.result(receipt, ({ path, placement, agents }) => [
-      `launched in ${tilde(path, env)}, in a new ${placement === "tab" ? "tab" : "pane"}`,
-      ...table(
-        agents.map(({ handle, kind, model, prompted }) => [
-          span(`  ${handle}`, { bold: true }),
-          span([kind, model].filter(Boolean).join(" · ")),
-          span(prompted ? "has the prompt" : "", { dim: true }),
-        ]),
-      ),
-    ]);
+    await (await import("./start.ts")).startSessions(request, { ...flags, worktree }, context);
   },
 });
 

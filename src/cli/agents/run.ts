@@ -15,12 +15,14 @@ import type { Context } from "../context.ts";
 import { isPiped, readInput, withPiped } from "../input.ts";
 import type { runFlags } from "./run-flags.ts";
 import { endJson, eventJson, printOutcome, watch } from "./watch.ts";
+import { obtainTree, type Tree, type TreeFlags, wantsTree } from "./worktree.ts";
 
-type Flags = Values<typeof runFlags>;
+type Flags = Values<typeof runFlags> & TreeFlags;
 
 interface Running {
   client: Client;
   run: Started;
+  tree: Tree | undefined;
 }
 
 const USUAL_ATTEMPTS = 3;
@@ -47,7 +49,7 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   if (!flags.stdin && env.RIMZ_AGENT_ID === undefined && isPiped())
     out.warn("what is piped in was left out", "add --stdin to send it");
 
-  const starting = start({ ...request, launch: { ...launch, prompt } }, context);
+  const starting = start({ ...request, launch: { ...launch, prompt } }, flags, context);
   // Once only, so that a second Ctrl+C ends this command whatever the server does.
   if (blocking) process.once("SIGINT", () => cancel(starting));
   const { client, run } = await starting;
@@ -79,16 +81,28 @@ function verifyTerms({ verify: command, maxAttempts: given }: Flags) {
 }
 
 /** Starts the run, in a room that is opened for it if need be. */
-async function start(request: ParamsOf<RoomMethods["runs.start"]>, context: Context): Promise<Running> {
+async function start(
+  request: ParamsOf<RoomMethods["runs.start"]>,
+  flags: TreeFlags,
+  context: Context,
+): Promise<Running> {
+  const startIn = async (client: Client): Promise<Running | null> => {
+    const wanted = { launch: request.launch, purpose: "run" as const };
+    const answer = wantsTree(flags) ? await obtainTree(client, wanted, flags, context) : undefined;
+    if (answer === null) return null;
+    const tree = answer && ("tree" in answer ? answer.tree : answer.closed);
+    const run = await client.call("runs.start", { ...request, launch: { ...request.launch, tree } });
+    return run && { client, run, tree };
+  };
   const known = findRoom(context);
-  const run = await known?.call("runs.start", request);
-  if (known && run) return { client: known, run };
+  const running = known && (await startIn(known));
+  if (running) return running;
   const { openRoom } = await import("../room/enter.ts");
   const { env, cwd, root } = context;
   const workspace = (root === undefined ? inheritedWorkspace(env) : undefined) ?? resolveWorkspace(root ?? cwd, env);
   const { client } = await openRoom(workspace, { attach: false, noAttach: true, print: false }, context);
-  const started = await client.call("runs.start", request);
-  if (started) return { client, run: started };
+  const started = await startIn(client);
+  if (started) return started;
   throw new UserError("failed", "the room closed as soon as it had opened", { fix: "try `rimz`, to see why" });
 }
 

@@ -8,6 +8,7 @@ export const command = defineCommand({
     model: valued("MODEL", "The name to report"),
     effort: valued("LEVEL", "The level to report"),
     yolo: toggle("Ask for no permission"),
+    resume: valued("SESSION", "Go on with this session"),
   },
   async run(options) {
     const { ScriptedAgent } = await import("../../adapters/scripted/agent.ts");

@@ -95,6 +95,14 @@ export class TmuxSession implements Session {
     return this.spawn(["split-window", "-d", sideways ? "-h" : "-v", "-t", pane.id], spec);
   }
 
+  async replace(pane: string, spec: PaneSpec): Promise<string> {
+    const opened = await this.spawn(["new-window", "-d", "-t", `${this.linked.session}:`], spec);
+    // If the old pane has closed meanwhile, the new one keeps the tab that it was made in.
+    await this.send("swap-pane", "-dZ", "-s", opened, "-t", pane).catch(() => {});
+    await this.closePane(pane).catch(() => {});
+    return opened;
+  }
+
   async dockSidebar(target: string, argv: string[], width: number): Promise<void> {
     const pane = await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { argv });
     // Keys that the user sends to all of a tab's panes are not meant for this one.
@@ -127,7 +135,11 @@ export class TmuxSession implements Session {
 
   async focus(pane: string): Promise<void> {
     const target = `${this.linked.session}:.${pane}`;
-    await Promise.all([this.send("select-window", "-t", target), this.send("select-pane", "-t", pane)]);
+    await Promise.all([this.send("select-window", "-t", target), this.select(pane)]);
+  }
+
+  async select(pane: string): Promise<void> {
+    await this.send("select-pane", "-t", pane);
   }
 
   async leaveSidebar(tab: Tab): Promise<void> {

@@ -1,0 +1,33 @@
+import type { Agent } from "../fleet/agent.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import type { Prepared, PreparedPane, Preparer } from "./prepare.ts";
+
+export type Receipt = ReturnType<typeof receiptOf>;
+
+/** What a command is told of the launches that it made. */
+export function receiptOf({ fleet, directory }: Preparer, launches: Prepared[], caller: Caller) {
+  const [{ cwd: path, placement, team, running, columns }] = launches as [Prepared];
+  const handleOf = directory.handles(caller);
+  const panes: Partial<PreparedPane>[] = running
+    ? running.members.map((agentId) => ({ agentId, leads: agentId === running.leader }))
+    : launches.flatMap((launch) => launch.columns.flat());
+  const members = panes.flatMap(({ agentId = "", ...pane }) => {
+    const agent = fleet.record(agentId);
+    return agent ? { ...pane, agent } : [];
+  });
+  const first: Agent | undefined = members[0]?.agent;
+  return {
+    path,
+    lane: first ? directory.laneOf(first) : null,
+    placement,
+    team: team ?? null,
+    already_running: running !== undefined,
+    agents: members.map(({ agent, leads = false, prompted = false, session = null }) => ({
+      ...{ id: agent.id, handle: handleOf(agent), name: agent.name ?? agent.petName, kind: agent.kind },
+      ...{ role: agent.role ?? null, profile: agent.profile ?? null, model: agent.details.model ?? null },
+      ...{ pane: directory.paneAddress(agent.pane) ?? null, leads, prompted, resumed: session },
+    })),
+    runHere: placement === "here" ? columns[0]?.[0]?.argv : undefined,
+    warnings: [...new Map(launches.flatMap(({ warnings }) => warnings).map((it) => [it.message, it])).values()],
+  };
+}

@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as v from "valibot";
+import { isWithin } from "../os/paths.ts";
+import { decideOnce } from "../rpc/calls.ts";
+import type { Call } from "../rpc/method.ts";
+import type { Store } from "../store/store.ts";
+import type { TreeQuestion } from "../worktrees/for-launch.ts";
+import { checkName, laneOf } from "../worktrees/name.ts";
+import { Repository } from "../worktrees/repository.ts";
+import type { worktreeServices } from "../worktrees/services.ts";
+import { type Checked, checkLaunch } from "./check.ts";
+import { lineupOf } from "./plan.ts";
+import type { Preparer } from "./prepare.ts";
+import { LaunchRequest } from "./request.ts";
+import { agentsOf } from "./seat.ts";
+import { markAt } from "./site.ts";
+
+export interface TreeParts extends Preparer {
+  store: Store;
+  worktrees: Pick<ReturnType<typeof worktreeServices>, "treeFor">;
+}
+
+export const TreeRequest = v.object({
+  launch: LaunchRequest,
+  purpose: v.picklist(["session", "run"]),
+  /** In the repository that is to have the tree. */
+  directory: v.string(),
+  /** Without either, a new tree gets a name made up for it. */
+  name: v.optional(v.string()),
+  fromPr: v.optional(v.string()),
+  /** The questions that the user has said yes to. */
+  agreed: v.array(v.picklist(["other_repository", "hand_made"])),
+  /** New sessions are wanted, whatever has run there before. */
+  fresh: v.boolean(),
+});
+export type TreeRequest = v.InferOutput<typeof TreeRequest>;
+
+type Tree = NonNullable<LaunchRequest["tree"]>;
+
+export type TreeAnswer =
+  | { question: TreeQuestion }
+  /** The same cohort has worked there before: the user chooses between resuming it and a new one. */
+  | { closed: Tree }
+  | { tree: Tree; created: boolean; push?: string | undefined; warnings: string[] };
+
+/** The worktree of `-w` or `--from-pr`, made only once nothing speaks against the launch that is to go into it. */
+export async function treeForRequest(parts: TreeParts, request: TreeRequest, call: Call): Promise<TreeAnswer> {
+  const { launch, purpose, name, fromPr, agreed, fresh } = request;
+  parts.room.requireSession();
+  const consider = (tree: Tree): TreeAnswer | null => {
+    const checked = checkLaunch(parts, { ...launch, tree }, call.caller, purpose);
+    if (checked.running) return { tree, created: false, warnings: [] };
+    return !fresh && existsSync(tree.path) && hasClosedCohort(parts, checked) ? { closed: tree } : null;
+  };
+  const { decision } = decideOnce(parts.store, call.id, () => {
+    const expected = expectedTree(parts, request, call);
+    return { expected, answer: consider(expected) };
+  });
+  if (decision.answer) return decision.answer;
+  const found = await parts.worktrees.treeFor(request.directory, { name, fromPr, agreed }, call);
+  if ("question" in found) return found;
+  const { created, ...tree } = found;
+  // A path that was looked at before the tree existed would be remembered as outside the room.
+  parts.places.refresh([tree.path]);
+  if (created) return { tree, created: true, push: created.push, warnings: created.seeded.warnings };
+  return (tree.path === decision.expected.path ? null : consider(tree)) ?? { tree, created: false, warnings: [] };
+}
+
+/** The tree as far as it can be told without the network. */
+function expectedTree({ settings }: Preparer, { directory, name, fromPr }: TreeRequest, { id, caller }: Call): Tree {
+  const repository = new Repository(directory, caller.env, settings.config);
+  if (name !== undefined) checkName(name);
+  const number = pullNumber(fromPr);
+  const trees = repository.trees().filter(({ mark }) => fromPr === undefined || mark.pr === number);
+  const known = trees.find(({ mark }) =>
+    name === undefined ? fromPr !== undefined : laneOf(mark.name) === laneOf(name),
+  );
+  const lane = name === undefined ? (fromPr === undefined ? id : `pr-${number}`) : laneOf(name);
+  const path = known?.path ?? join(repository.treesDirectory, lane);
+  return { path, lane: basename(path), owned: known !== undefined };
+}
+
+function pullNumber(fromPr: string | undefined): number {
+  return Number(/(?:^#?|\/(?:pulls?|merge_requests)\/)(\d+)/.exec(fromPr ?? "")?.[1]);
+}
+
+function hasClosedCohort({ fleet }: Preparer, { team, occasion, columns, cwd }: Checked): boolean {
+  if (occasion !== "launch" || agentsOf(columns).length < (team ? 1 : 2)) return false;
+  const lineup = lineupOf(columns);
+  // An earlier tree of this name is another tree.
+  const since = markAt(cwd)?.createdAt ?? 0;
+  return fleet
+    .closed(team ? { checkout: cwd } : {})
+    .filter(({ registeredAt }) => registeredAt >= since)
+    .some((agent) =>
+      team ? agent.team?.name === team.name : agent.launch?.lineup === lineup && isWithin(agent.cwd, cwd),
+    );
+}
