@@ -17,8 +17,8 @@ export interface Composer {
   read(screen: Screen): Input | undefined;
   /** Cuts a text into pastes that the agent takes as they are. By default it is one. */
   pieces?(text: string, screenRows: number): string[];
-  /** What the box shows in place of a long paste. */
-  placeholder?: RegExp;
+  /** What the box shows in place of a long paste, and whether these pieces can be shown so. */
+  fold?: { placeholder: RegExp; applies(pieces: readonly string[], screenRows: number): boolean };
   /** The longest prompt, in characters. */
   maxLength?: number;
   draft?: { setAside: Key[]; restore: Key[]; returnsOnSubmit: boolean };

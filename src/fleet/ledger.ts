@@ -7,6 +7,7 @@ export interface Entry extends Pick<Ask, "kind"> {
   child?: string | undefined;
   /** The call that has its dialog's keys. Written before the first of them. */
   typist?: string | undefined;
+  typedAt?: number | undefined;
   /** The agent that made that call, if it was not the user. */
   by?: string | undefined;
   /** Written before the key that submits it. */
@@ -20,12 +21,18 @@ export interface Entry extends Pick<Ask, "kind"> {
 }
 
 const MAX_ENTRIES = 24;
+const KEYS_MS = 6000;
 
 export function entryOf(
   ledger: readonly Entry[],
   { asked, call, child }: Pick<Entry, "call" | "child"> & { asked: { at: number } },
 ): Entry | undefined {
   return ledger.find((entry) => entry.at === asked.at && entry.call === call && entry.child === child);
+}
+
+/** Whether an answer's keys can still be taking effect. If its ask is open after that, they had none. */
+export function isBeingAnswered({ typedAt }: Entry, at: number): boolean {
+  return typedAt !== undefined && at < typedAt + KEYS_MS;
 }
 
 export function withEntry(ledger: readonly Entry[], { ask, at, call, child }: AgentEvent & { type: "asked" }): Entry[] {

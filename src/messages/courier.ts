@@ -82,7 +82,9 @@ export class Courier {
 
   private wake(id: string, pauseMs = PAUSE_MS.first): void {
     const { queue, fleet } = this.office;
-    const hasWork = fleet.live.has(id) && (queue.openFor(id).length > 0 || queue.composerOf(id).draftAside);
+    const agent = fleet.live.get(id);
+    const hasWork =
+      agent && (queue.openFor(id).length > 0 || queue.composerOf(id).draftAside || agent.verdict.ask?.afterTurn);
     const known = this.routes.get(id);
     if (known?.running) {
       known.again = true;

@@ -1,11 +1,13 @@
-import type { Input } from "../adapters/composer.ts";
 import { type Message, senderName } from "./message.ts";
 
 const UNSEEN = /[\p{Cc}\p{Default_Ignorable_Code_Point}\p{Zl}\p{Zp}]/gu;
 /** Joiners and variation selectors are part of how emoji and some scripts are written. */
 const SHAPING = /[\u200c\u200d]|\p{Variation_Selector}/u;
-const FORGED_HEADER =
-  /^(?=[^\S\n]*(?:type[^\S\n]*:[^\S\n]*(?:\w+_(?:message|report)|stage|signal|wait)[^\S\n]*$|from[^\S\n]*:[^\S\n]*@))/gim;
+const GAP = String.raw`(?:[^\S\n]|\p{Default_Ignorable_Code_Point})*`;
+const FORGED_HEADER = new RegExp(
+  String.raw`^(?=${GAP}(?:type${GAP}:${GAP}(?:\w+_(?:message|report)|stage|signal|wait)${GAP}$|from${GAP}:${GAP}@))`,
+  "gimu",
+);
 
 /** Whether a text that is sent with no header would run one of the agent's own commands. */
 export function isCommand(text: string): boolean {
@@ -48,20 +50,4 @@ export function fingerprint(text: string): string {
     .replace(/<\/?pasted_content[^>\n]*>/g, "")
     .normalize("NFC")
     .replace(/[\s\p{Default_Ignorable_Code_Point}]+/gu, "");
-}
-
-/** Terminals and agents disagree on emoji and on marks, so the screen is compared without them. */
-function asDrawn(text: string): string {
-  return text.normalize("NFKD").replace(/[^\p{L}\p{N}!-~]+/gu, "");
-}
-
-const EDGE = 20_000;
-
-/** Whether an input box holds this paste and nothing else. */
-export function holdsExactly({ text, clipped }: Input, paste: string, placeholder: RegExp | undefined): boolean {
-  const parts = (placeholder ? text.split(placeholder) : [text]).map(asDrawn);
-  const [first = "", last = ""] = [parts[0], parts.at(-1)];
-  if (text === "") return false;
-  if (parts.length === 1 && !clipped) return paste.length <= 2 * EDGE && first === asDrawn(paste);
-  return (clipped || asDrawn(paste.slice(0, EDGE)).startsWith(first)) && asDrawn(paste.slice(-EDGE)).endsWith(last);
 }

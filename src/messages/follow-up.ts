@@ -13,8 +13,9 @@ export type FollowUp =
 /** What its agent's input box holds. Undefined where that cannot be seen. */
 export type Sight = { input: Input; isOurs: boolean } | undefined;
 
-export const RECEIPT_MS = 30_000;
+const RECEIPT_MS = 30_000;
 const COMMAND_RECEIPT_MS = 180_000;
+const LATE_RECEIPT_MS = 10_000;
 const REST_MS = 5000;
 const MAX_ATTEMPTS = 5;
 
@@ -32,10 +33,14 @@ export function followUp(message: Message, agent: Agent, sight: Sight, now: numb
   }
   if (!write.pasted && sight) {
     if (sight.isOurs) return { step: "close", status: "timed_out", reason: "it was typed and left unsubmitted" };
-    if (message.attempts < MAX_ATTEMPTS) return { step: "requeue", reason: "it had not been typed" };
-    return { step: "close", status: "abandoned", reason: `typing it failed ${MAX_ATTEMPTS} times` };
+    return retry(message, "it had not been typed");
   }
-  if (message.status === "claimed" && sight?.input.text !== "") return { step: "wait", mixed: sight !== undefined };
+  if (message.status === "claimed") {
+    if (write.goneAt === undefined) return { step: "wait", mixed: sight !== undefined };
+    // A dialog swallowed it or the user cleared it, unless they submitted it and its receipt is late.
+    if (now < write.goneAt + LATE_RECEIPT_MS) return { step: "wait" };
+    return retry(message, "it left the input box before Enter was pressed");
+  }
 
   const since = write.enteredAt ?? write.at;
   if (message.body === "command" && (agent.sessionChangedAt ?? 0) >= since)
@@ -52,4 +57,9 @@ export function followUp(message: Message, agent: Agent, sight: Sight, now: numb
   if (tookNothing && message.unconfirmed === 0)
     return { step: "requeue", reason: "the agent's own record shows no prompt since it was typed", unconfirmed: true };
   return { step: "close", status: "timed_out", reason: "it was typed, but never acknowledged" };
+}
+
+function retry({ attempts }: Message, reason: string): FollowUp {
+  if (attempts < MAX_ATTEMPTS) return { step: "requeue", reason };
+  return { step: "close", status: "abandoned", reason: `typing it failed ${MAX_ATTEMPTS} times` };
 }

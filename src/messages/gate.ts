@@ -58,8 +58,12 @@ export function gateBlocker(agent: Agent, gate: Message["gate"], now: number): B
 }
 
 /** `--force` dismisses an ask. That denies a permission or a plan, which is not for another agent to do. */
-export function mayDismiss({ force, sender }: Pick<Message, "force" | "sender">, { verdict }: Agent): boolean {
-  return force && (sender.origin !== "agent" || verdict.ask?.questions !== undefined);
+export function mayDismiss(
+  { force, sender }: Pick<Message, "force" | "sender">,
+  { verdict, activity }: Agent,
+): boolean {
+  const isOnlyAsking = [verdict.ask, ...activity.asks].every((ask) => ask?.questions !== undefined);
+  return force && (sender.origin !== "agent" || isOnlyAsking);
 }
 
 /** The first check that a queued message fails, of those that need no look at the pane. */
@@ -94,6 +98,9 @@ export function batchOf([first, ...others]: readonly Message[], agent: Agent, no
 /** Whether an agent that a message is `--after` has finished: it is free, and has nothing due in its own queue. */
 export function hasFinished(agent: Agent, open: readonly Message[], gate: Message["gate"], now: number): boolean {
   const isDue = (message: Message): boolean =>
-    message.status === "queued" ? !ownBlocker({ ...message, pacedUntil: 0 }, now) : message.body === "prompt";
+    message.status === "queued"
+      ? !ownBlocker({ ...message, pacedUntil: 0 }, now) &&
+        (message.mode !== "park" || !gateBlocker(agent, message.gate, now))
+      : message.body === "prompt";
   return !startBlocker(agent, now) && !gateBlocker(agent, gate, now) && !open.some(isDue);
 }

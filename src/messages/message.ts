@@ -52,6 +52,8 @@ export interface Write {
   pasted: boolean;
   enters: number;
   enteredAt?: number | undefined;
+  /** When the box was first seen without it. Whatever is there after that is the user's. */
+  goneAt?: number | undefined;
   /** When the agent's own transcript showed it. */
   recordedAt?: number | undefined;
 }
@@ -94,6 +96,10 @@ export interface Message extends Terms {
 
 export function isOpen({ status }: Pick<Message, "status">): boolean {
   return status === "queued" || status === "claimed" || status === "sent";
+}
+
+export function isTyped({ status }: Pick<Message, "status">): boolean {
+  return status === "claimed" || status === "sent";
 }
 
 export function isSystem({ sender, header }: Pick<Message, "sender" | "header">): boolean {

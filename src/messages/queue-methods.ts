@@ -6,7 +6,7 @@ import type { Caller } from "../rpc/protocol.ts";
 import { CHECKS, hasFinished } from "./gate.ts";
 import { listMessages } from "./history.ts";
 import { messageJson, timelineJson } from "./json.ts";
-import { isOpen, type Message, STATUSES, type Terms } from "./message.ts";
+import { isOpen, isTyped, type Message, STATUSES, type Terms } from "./message.ts";
 import { bodyOf, Changes, checkedThreshold } from "./request.ts";
 import { scheduledTime } from "./schedule.ts";
 import { refuse } from "./send.ts";
@@ -60,7 +60,11 @@ export function queueMethods(parts: Parts) {
   function cancel(message: Message | undefined, caller: Caller): string | undefined {
     if (!message) return "there is no such message";
     if (!mayChange(message, caller)) return "it is not yours";
-    const isUnderWay = message.status === "sent" && message.enter && message.body === "prompt";
+    const sharesPaste = queue
+      .openFor(message.agent ?? "")
+      .some((other) => other.id !== message.id && isTyped(other) && other.write?.batch === message.write?.batch);
+    const isSubmitted = message.status === "sent" && message.enter && message.body === "prompt";
+    const isUnderWay = isSubmitted || (message.status === "claimed" && sharesPaste);
     if (!isOpen(message) || isUnderWay) return `it is ${isUnderWay ? "typed already" : message.status}`;
     queue.move(message.id, "canceled", message.status === "queued" ? undefined : "its text may be left in the pane");
     return undefined;

@@ -2,7 +2,8 @@ import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { Emitter } from "../os/emitter.ts";
 import type { Store } from "../store/store.ts";
-import { isOpen, isSystem, type Message, type MessageStatus, type Terms } from "./message.ts";
+import { envelope, fingerprint } from "./envelope.ts";
+import { isOpen, isSystem, isTyped, type Message, type MessageStatus, type Terms } from "./message.ts";
 
 export interface Draft
   extends Partial<Terms>,
@@ -15,8 +16,8 @@ export interface Draft
 
 /** What is remembered of an agent's input box between two messages. */
 interface ComposerState {
-  /** We put the user's draft away, and have not brought it back yet. */
-  draftAside?: boolean;
+  /** The user's draft, which we put away and have not brought back yet. */
+  draftAside?: string | undefined;
   /** The size of the context at which smart compaction last acted. */
   compactedAt?: number;
 }
@@ -29,6 +30,7 @@ export class Queue {
   /** Fires inside the transaction, for each new message and each change to one. */
   readonly changed = new Emitter<Message>();
   private readonly open = new Map<string, Message[]>();
+  private readonly wordings = new Map<string, { envelope: string; fingerprint?: string }>();
   private readonly composers: Map<string, ComposerState>;
 
   constructor(
@@ -62,6 +64,16 @@ export class Queue {
 
   textOf(id: string): string {
     return String(this.store.db.query("SELECT text FROM message_texts WHERE id = ?").values(id)[0]?.[0] ?? "");
+  }
+
+  envelopeOf(message: Message): string {
+    return this.wordingOf(message).envelope;
+  }
+
+  fingerprintOf(message: Message): string {
+    const wording = this.wordingOf(message);
+    wording.fingerprint ??= fingerprint(wording.envelope);
+    return wording.fingerprint;
   }
 
   /** Messages that were typed and then given up on, which the agent may yet turn out to have taken. */
@@ -145,7 +157,15 @@ export class Queue {
     }
   }
 
+  /** Kept while a message is being typed, since a long one takes many milliseconds to work through. */
+  private wordingOf(message: Message): { envelope: string; fingerprint?: string } {
+    const wording = this.wordings.get(message.id) ?? { envelope: envelope(message, this.textOf(message.id)) };
+    if (isTyped(message)) this.wordings.set(message.id, wording);
+    return wording;
+  }
+
   private announce(message: Message): Message {
+    if (!isTyped(message)) this.wordings.delete(message.id);
     this.index(message);
     if (message.agent) this.fleet.hold(message.agent, "message", this.openFor(message.agent).length);
     this.changed.emit(message);

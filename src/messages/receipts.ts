@@ -1,9 +1,10 @@
 import type { AgentEvent } from "../adapters/events.ts";
+import { adapterFor } from "../adapters/registry.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { Emitter } from "../os/emitter.ts";
-import { envelope, fingerprint } from "./envelope.ts";
-import type { Message, Write } from "./message.ts";
+import { fingerprint } from "./envelope.ts";
+import { isTyped, type Message, type Write } from "./message.ts";
 import type { Queue } from "./queue.ts";
 
 /** A prompt that an agent took. */
@@ -46,16 +47,22 @@ export class Receipts {
       const { messages, isAll } = this.match(agent, event.prompt, event.at + CLOCK_SLACK_MS);
       this.accept(agent, messages, event.at, isAll ? undefined : event.prompt);
     } else if (event.type === "compaction_started") {
-      const asked = this.queue.openFor(agent.id).find(({ body, status }) => body === "command" && status === "sent");
+      const command = adapterFor(agent.kind)?.composer.compact?.command;
+      const asked = this.queue
+        .openFor(agent.id)
+        .find(
+          ({ id, body, status }) =>
+            body === "command" && status === "sent" && this.queue.textOf(id).trim().split(/\s/, 1)[0] === command,
+        );
       if (asked) this.queue.move(asked.id, "delivered", "compaction started", { deliveredAt: event.at });
     }
   }
 
   private match(agent: Agent, prompt: string, at: number): { messages: Message[]; isAll: boolean } {
     const typed = [...this.queue.openFor(agent.id), ...this.queue.givenUp(agent.id)].flatMap((message) => {
-      const { id, write, status } = message;
+      const { write, status } = message;
       if (!write || write.at > at) return [];
-      const print = fingerprint(envelope(message, this.queue.textOf(id)));
+      const print = this.queue.fingerprintOf(message);
       return { message, print, isSent: Number(status === "sent"), at: write.at };
     });
     if (typed.length === 0) return { messages: [], isAll: false };
@@ -63,7 +70,10 @@ export class Receipts {
     typed.sort((a, b) => b.print.length - a.print.length || b.isSent - a.isSent || b.at - a.at);
     let rest = fingerprint(prompt);
     // Each takes its part out of the prompt, so that one prompt cannot settle both.
-    const found = typed.filter(({ print }) => {
+    const found = typed.filter(({ print, message }) => {
+      // With no header it could be any words of the user's, unless it was left there for them to finish.
+      const isOpening = isTyped(message) && !message.enter && rest.startsWith(print);
+      if (!message.header && rest !== print && !isOpening) return false;
       const start = rest.indexOf(print);
       if (start >= 0) rest = rest.slice(0, start) + rest.slice(start + print.length);
       return start >= 0;

@@ -5,6 +5,7 @@ import { askId } from "../fleet/activity.ts";
 import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { isBetweenTurns } from "../fleet/status.ts";
 import { compactCommand, needsCompaction } from "./compaction.ts";
+import { Drafts } from "./drafts.ts";
 import { type FollowUp, followUp, type Sight } from "./follow-up.ts";
 import { type Blocker, batchOf, blockerOf, readyMessages } from "./gate.ts";
 import type { Keyboard } from "./keyboard.ts";
@@ -21,20 +22,23 @@ export interface Office extends Desk {
 }
 
 const MAX_BATCH_LENGTH = 100_000;
-/** How long a draft must have stayed the same before it is set aside: in a pane with the focus, and in another. */
-const STILL_MS = { attended: 5000, unattended: 400 };
+/** An agent ignores a key that comes just as its dialog opens. */
+const DEAF_MS = 400;
+const DIALOG_DRAW_MS = 1500;
 const INTERRUPT_MS = 5000;
 
 /** Takes one agent's messages a step further each time that it is run. All that must survive a crash is in the queue. */
 export class Round {
   /** What the last look at the pane found in the way. */
   blocker: Blocker | undefined;
-  private draft: { text: string; since: number; tried?: boolean } | undefined;
+  private readonly drafts: Drafts;
 
   constructor(
     private readonly office: Office,
     private readonly id: string,
-  ) {}
+  ) {
+    this.drafts = new Drafts(office.queue, id);
+  }
 
   /** True if it should run again soon, because it waits for something that no event announces. */
   async run(): Promise<boolean> {
@@ -44,7 +48,7 @@ export class Round {
     if (!agent || !composer) return false;
     const typed = queue.openFor(this.id).filter(({ status }) => status !== "queued");
     const due = typed.filter(({ write }) => Date.now() > (write?.enteredAt ?? write?.at ?? 0) + DRAW_MS);
-    const owesDraft = queue.composerOf(this.id).draftAside === true;
+    const owesDraft = queue.composerOf(this.id).draftAside !== undefined;
     const awaitsDismissal = agent.verdict.ask?.afterTurn === true;
     if (due.length === 0 && !owesDraft && !awaitsDismissal && !this.next()) {
       this.blocker = undefined;
@@ -86,7 +90,13 @@ export class Round {
     for (const [id, batch] of Map.groupBy(typed, ({ write }) => (write as Write).batch)) {
       const { agent } = typist;
       if (!agent || !dueBatches.has(id)) continue;
-      const sight: Sight = input && { input, isOurs: batch[0]?.write?.at === lastAt && typist.holds(input, batch) };
+      const write = batch[0]?.write as Write;
+      const mayBeThere = write.at === lastAt && write.goneAt === undefined;
+      const sight: Sight = input && { input, isOurs: mayBeThere && typist.holds(input, batch) };
+      if (input?.text === "" && write.pasted && write.goneAt === undefined) {
+        for (const message of batch) this.office.queue.change(message.id, { write: { ...write, goneAt: Date.now() } });
+        continue;
+      }
       const decision = followUp(batch[0] as Message, agent, sight, Date.now());
       if (decision.step === "enter") {
         await typist.submit(batch);
@@ -111,7 +121,7 @@ export class Round {
   /** Nothing reports the end of a dialog that opens after its turn. With the input box back, it holds nothing up. */
   private noteDismissal(agent: Agent | undefined): void {
     const { fleet } = this.office;
-    if (!agent?.verdict.ask?.afterTurn || Date.now() < agent.since + DRAW_MS) return;
+    if (!agent?.verdict.ask?.afterTurn || Date.now() < agent.since + DIALOG_DRAW_MS) return;
     fleet.write(() => fleet.apply(this.id, { type: "dismissed", at: Date.now(), source: "command" }));
   }
 
@@ -128,22 +138,21 @@ export class Round {
     // A second Escape would open a menu. An agent that works on regardless gets the message in its turn.
     if (message.escaped === target) return ask !== undefined || Date.now() < message.updatedAt + INTERRUPT_MS;
     const isInCopyMode = this.blocker?.check === "screen" && this.blocker.what === "copy mode";
-    // An agent ignores a key that comes just as its dialog opens.
-    if (isInCopyMode || (ask && Date.now() < agent.since + STILL_MS.unattended) || (!ask && this.blocker)) return true;
+    if (isInCopyMode || (ask && Date.now() < agent.since + DEAF_MS) || (!ask && this.blocker)) return true;
     queue.change(message.id, { escaped: target }, { method: ask ? "dismissed the ask" : "interrupted the turn" });
     await keys.press("escape");
     return true;
   }
 
   private async deliverNext(typist: Typist, input: Input, pane: string): Promise<void> {
-    if (!this.next()) return this.restoreDraft(typist, input);
-    if (input.text !== "" && !(await this.setDraftAside(typist, input, pane))) {
+    const next = this.next();
+    if (!next) return this.drafts.restore(typist, input);
+    if (!(await this.drafts.makeRoom(typist, input, next, this.office.isAttended(pane)))) {
       this.blocker = { check: "screen", what: "draft" };
       return;
     }
-    this.draft = undefined;
     const { queue } = this.office;
-    const { agent, composer } = typist;
+    const { agent } = typist;
     const first = this.next();
     if (!agent || !first || agent.verdict.ask) return;
     this.compactFirst(first, agent);
@@ -152,9 +161,7 @@ export class Round {
       if (length <= MAX_BATCH_LENGTH) length += queue.textOf(id).length;
       return at === 0 || length <= MAX_BATCH_LENGTH;
     });
-    const returnsByItself = composer.draft?.returnsOnSubmit && queue.composerOf(this.id).draftAside;
     await typist.deliver(batch, agent);
-    if (returnsByItself) queue.noteComposer(this.id, { draftAside: false });
   }
 
   private compactFirst(message: Message, agent: Agent): void {
@@ -177,35 +184,5 @@ export class Round {
       queue.change(message.id, { compaction: command.id }, { method: "compacting first", reason: command.id });
       queue.noteComposer(this.id, { compactedAt: contextTokens(agent) });
     });
-  }
-
-  /** True once the box is empty. */
-  private async setDraftAside(typist: Typist, { text, canSetAside }: Input, pane: string): Promise<boolean> {
-    const { draft: keys } = typist.composer;
-    if (this.draft?.text !== text) this.draft = { text, since: Date.now() };
-    const still = STILL_MS[this.office.isAttended(pane) ? "attended" : "unattended"];
-    const isOwed = this.office.queue.composerOf(this.id).draftAside;
-    if (!keys || !canSetAside || this.draft.tried || Date.now() < this.draft.since + still) return false;
-    if (this.next()?.enter === false) return false;
-    // The user may have bound these keys to something else.
-    this.draft.tried = true;
-    if (!isOwed) this.office.queue.noteComposer(this.id, { draftAside: true });
-    await typist.keys.press(...keys.setAside);
-    const seen = await typist.lookFor((input) => input.text === "");
-    return "text" in seen && seen.text === "";
-  }
-
-  private async restoreDraft(typist: Typist, input: Input): Promise<void> {
-    const { queue } = this.office;
-    const isTyping = queue
-      .openFor(this.id)
-      .some(({ status, body }) => status === "claimed" || (status === "sent" && body === "prompt"));
-    if (!queue.composerOf(this.id).draftAside || isTyping) return;
-    // The box can still show the message that has just been taken.
-    const seen = input.text === "" ? input : await typist.lookFor(({ text }) => text === "");
-    if ("check" in seen) return;
-    // Marked afterwards: after a crash the box shows whether the key was pressed.
-    if (seen.text === "") await typist.keys.press(...(typist.composer.draft?.restore ?? []));
-    queue.noteComposer(this.id, { draftAside: false });
   }
 }

@@ -1,10 +1,11 @@
 import type { Composer, Input } from "../adapters/composer.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { envelope, holdsExactly, pasteText } from "./envelope.ts";
+import { pasteText } from "./envelope.ts";
 import type { Blocker } from "./gate.ts";
 import type { Keys } from "./keyboard.ts";
 import type { Message, Write } from "./message.ts";
+import { Paste } from "./paste.ts";
 import type { Queue } from "./queue.ts";
 
 export interface Desk {
@@ -25,6 +26,7 @@ const MIN_CUT_LABEL = 24;
 /** Puts text into one agent's input box and submits it, while the pane's lock is held. */
 export class Typist {
   private rows = 0;
+  private readonly pastes = new Map<string, Paste>();
 
   constructor(
     private readonly desk: Desk,
@@ -61,7 +63,7 @@ export class Typist {
   }
 
   holds(input: Input, batch: readonly Message[]): boolean {
-    return holdsExactly(input, this.pasteOf(batch), this.composer.placeholder);
+    return this.pasteOf(batch).isAloneIn(input);
   }
 
   /** Call it straight after a look that found the box empty. */
@@ -75,8 +77,7 @@ export class Typist {
       for (const { id, attempts } of batch)
         queue.move(id, "claimed", undefined, { write, attempts: attempts + 1, pane: agent.pane });
     });
-    const text = this.pasteOf(batch);
-    await this.keys.paste(this.composer.pieces?.(text, this.rows) ?? [text]);
+    await this.keys.paste(this.pasteOf(this.stillTyped(batch)).pieces);
     if (!first.enter) return this.mark(batch, "sent", { pasted: true });
     if (!isCalm) {
       this.mark(batch, "claimed", { pasted: true });
@@ -109,8 +110,11 @@ export class Typist {
     return this.desk.queue.openFor(this.id).filter(({ id, status }) => ids.has(id) && status !== "queued");
   }
 
-  private pasteOf(batch: readonly Message[]): string {
-    return pasteText(batch.map((message) => envelope(message, this.desk.queue.textOf(message.id))));
+  private pasteOf(batch: readonly Message[]): Paste {
+    return this.pastes.getOrInsertComputed(batch.map(({ id }) => id).join(), () => {
+      const text = pasteText(batch.map((message) => this.desk.queue.envelopeOf(message)));
+      return new Paste(text, this.composer, this.rows);
+    });
   }
 
   private mayOpenDialog(): boolean {

@@ -192,14 +192,13 @@ describe.skipIf(missing("tmux"))("the status of a launched Codex", () => {
   });
 
   // Esc there leaves no trace in a hook, the title or the rollout.
-  test("a plan that was dismissed waits until the next prompt", async () => {
+  test("a plan that is dismissed no longer waits", async () => {
     await codex.press("BTab");
     await codex.prompt("[[plan Paint it again]]");
     await codex.shows(/Implement this plan/);
     await codex.goes("running", "waiting");
     await codex.press("Escape");
-    await codex.prompt("[[say dropped]]");
-    expect((await codex.goes("running", "success")).ask).toBeNull();
+    expect((await codex.goes("running", "waiting", "success")).ask).toBeNull();
   });
 
   test("a usage limit pauses", async () => {

@@ -91,6 +91,20 @@ describe.skipIf(missing("tmux")).each(["claude", "codex"])("a message to the rea
     await agent.press("C-e", "C-u");
   });
 
+  test("that is never acknowledged does not submit what the user pastes after it", async () => {
+    const sent = await send(room, [to, "--no-from", "/status"]);
+    await agent.shows(/Session (ID:|status)/);
+    await agent.press("Escape");
+    await agent.shows(/^[❯›]\s*(Ask Codex.*|Try .*)?$/m);
+    await room.tmux("set-buffer", "unsent line\n".repeat(200), ";", "paste-buffer", "-prd", "-t", agent.id);
+    await agent.shows(/\[Pasted/);
+    // It has to be looked at again before anything could go wrong.
+    await Bun.sleep(3000);
+    await room.ok(["message", "cancel", sent.id]);
+    expect(prompts("unsent line")).toEqual([]);
+    await agent.press("C-e", "C-u");
+  });
+
   test("waits for copy mode, and for a menu, to close", async () => {
     await room.tmux("copy-mode", "-t", agent.id);
     const first = await send(room, [to, "after copy mode"]);

@@ -23,6 +23,8 @@ export class SimulatedAgent {
   box = "";
   isWorking = false;
   inCopyMode = false;
+  /** A dialog is to open just as the next paste comes. */
+  swallowsPaste = false;
   /** How late its prompt hook is. */
   receiptLagMs = 0;
   readonly submitted: string[] = [];
@@ -45,10 +47,11 @@ export class SimulatedAgent {
     return due.map(({ event }) => event);
   }
 
-  openDialog(): void {
+  /** With no lead, it is there before its hook has been heard. */
+  openDialog(leadMs = DIALOG_MS): void {
     if (!this.isWorking || this.dialogAt !== undefined) return;
     this.report({ type: "asked", call: "tool", ask: { kind: "permission", text: "rm -r build" } });
-    this.dialogAt = Date.now() + DIALOG_MS;
+    this.dialogAt = Date.now() + leadMs;
   }
 
   closeDialog(): void {
@@ -71,6 +74,10 @@ export class SimulatedAgent {
   }
 
   paste(text: string): void {
+    if (this.swallowsPaste && this.isWorking) {
+      this.swallowsPaste = false;
+      this.openDialog(0);
+    }
     if (!this.showsDialog) this.box += text;
   }
 

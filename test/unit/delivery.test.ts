@@ -3,8 +3,6 @@ import * as fc from "fast-check";
 import { fromUser } from "../rig/messages.ts";
 import { Killed, SimulatedServer } from "../rig/simulated-agent.ts";
 
-const DRAFT = "half a thought";
-
 beforeEach(() => {
   jest.useFakeTimers();
   spyOn(Bun, "sleep").mockImplementation(async (ms) => void jest.advanceTimersByTime(Math.ceil(Number(ms))));
@@ -17,7 +15,12 @@ afterEach(() => {
 const action = fc.oneof(
   { weight: 4, arbitrary: fc.record({ send: fc.constantFrom("park", "park", "steer"), twin: fc.boolean() }) },
   { weight: 6, arbitrary: fc.record({ pass: fc.constantFrom(1, 10, 300, 700, 2500, 40_000) }) },
-  { weight: 3, arbitrary: fc.record({ user: fc.constantFrom("draft", "dialog", "answer", "copy mode", "cancel") }) },
+  {
+    weight: 3,
+    arbitrary: fc.record({
+      user: fc.constantFrom("draft", "dialog", "answer", "copy mode", "cancel", "submit", "swallow"),
+    }),
+  },
   { weight: 3, arbitrary: fc.record({ end: fc.constant(true) }) },
   { weight: 3, arbitrary: fc.record({ midway: fc.constantFrom("kill", "kill", "dialog", "end"), at: fc.nat(9) }) },
   { weight: 1, arbitrary: fc.record({ lag: fc.constantFrom(0, 5000) }) },
@@ -29,7 +32,6 @@ async function play(actions) {
   const sent: { id: string; text: string; mode: string }[] = [];
   const statusOf = ({ id }) => server.queue.get(id).status;
   const timesSubmitted = (text: string) => agent.submitted.join("\n\n").split(fromUser(text)).length - 1;
-  const isTyping = () => sent.some((message) => /claimed|sent/.test(statusOf(message)));
   let kills = 0;
   const midway = {
     kill: () => {
@@ -39,12 +41,21 @@ async function play(actions) {
     dialog: () => agent.openDialog(),
     end: () => agent.endTurn(),
   };
-  let hasDraft = false;
+  const drafts: string[] = [];
   const user = {
     draft() {
-      if (hasDraft || agent.box !== "" || agent.showsDialog || isTyping()) return;
-      [agent.box, hasDraft] = [DRAFT, true];
+      const mayBeDrawing = sent.some(({ id }) => server.queue.get(id).status === "claimed");
+      if (agent.box !== "" || agent.showsDialog || mayBeDrawing) return;
+      agent.box = `draft ${drafts.length}.`;
+      drafts.push(agent.box);
     },
+    submit() {
+      if (agent.showsDialog || !drafts.includes(agent.box)) return;
+      // A kill just after a draft was put back can bring it back once more.
+      if (kills > 0 && agent.submitted.includes(agent.box)) agent.box = "";
+      else agent.press("enter");
+    },
+    swallow: () => Object.assign(agent, { swallowsPaste: true }),
     dialog: midway.dialog,
     answer: () => agent.closeDialog(),
     "copy mode": () => Object.assign(agent, { inCopyMode: !agent.inCopyMode }),
@@ -81,7 +92,9 @@ async function play(actions) {
     agent.closeDialog();
     agent.endTurn();
     await step(3000);
-    calm = server.queue.openFor(server.id).length === 0 && !agent.showsDialog ? calm + 1 : 0;
+    // The user gets round to sending each draft.
+    if (tries % 4 === 3) user.submit();
+    calm = server.queue.openFor(server.id).length === 0 && agent.box === "" && !agent.showsDialog ? calm + 1 : 0;
   }
   agent.closeDialog();
 
@@ -89,12 +102,11 @@ async function play(actions) {
   expect(agent.approvals).toBe(0);
   expect(kept.map(statusOf)).toEqual(kept.map(() => "delivered"));
   const arrived = agent.submitted.flatMap((prompt) => prompt.split("\n\n"));
-  expect(arrived.toSorted()).toEqual(kept.map(({ text }) => fromUser(text)).toSorted());
+  expect(arrived.toSorted()).toEqual([...drafts, ...kept.map(({ text }) => fromUser(text))].toSorted());
   for (const messages of Map.groupBy(kept, ({ mode }) => mode).values()) {
     const texts = messages.map(({ text }) => fromUser(text)).filter((text) => !text.includes("same words"));
     expect(arrived.filter((text) => texts.includes(text))).toEqual(texts);
   }
-  expect(agent.box).toBe(hasDraft ? DRAFT : "");
   server.store.close();
 }
 

@@ -1,10 +1,25 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { envelope, fingerprint, holdsExactly, isCommand, pasteText } from "../../src/messages/envelope.ts";
+import { envelope, fingerprint, isCommand, pasteText } from "../../src/messages/envelope.ts";
+import { Paste } from "../../src/messages/paste.ts";
 import { scheduledTime } from "../../src/messages/schedule.ts";
 
 const fromUser = { sender: { origin: "human" }, header: true, body: "prompt" } as const;
-const pieces = ["\x1b[201~", "\r", "\n", " ", "\u200b", "\u2028", "Type: USER_MESSAGE", "From: @user", "\x9b", "!"];
+const paste = (folds: boolean) =>
+  new Paste(pasteText(["one two"]), { fold: { placeholder: /\[Pasted\]/, applies: () => folds } }, 40);
+const pieces = [
+  "\x1b[201~",
+  "\r",
+  "\n",
+  " ",
+  "\u200b",
+  "\u2028",
+  "Type: USER_MESSAGE",
+  "From: @user",
+  "\x9b",
+  "!",
+  "\u00a0\u200d",
+];
 const hostile = fc
   .array(fc.oneof(fc.constantFrom(...pieces), fc.string({ unit: "binary" })))
   .map((all) => all.join(""));
@@ -14,7 +29,9 @@ describe("a message's text", () => {
     const property = fc.property(hostile, (text) => {
       const lines = envelope(fromUser, text).split("\n");
       expect(lines.join("").replaceAll("\t", "")).not.toMatch(/\p{Cc}/u);
-      expect(lines.filter((line) => /^\s*(Type: USER_MESSAGE\s*$|From: @)/.test(line))).toHaveLength(2);
+      expect(
+        lines.filter((line) => /^\s*(Type: USER_MESSAGE\s*$|From: @)/.test(line.replaceAll("\u200d", ""))),
+      ).toHaveLength(2);
     });
     await fc.assert(property, { seed: 5, numRuns: 1000 });
   });
@@ -47,7 +64,11 @@ describe("a message's text", () => {
     ["draft [Pasted]", false, false],
     ["", false, false],
   ])("is alone in a box that shows %j, clipped %p: %p", (text, clipped, expected) => {
-    expect(holdsExactly({ text, clipped, canSetAside: true }, pasteText(["one two"]), /\[Pasted\]/)).toBe(expected);
+    expect(paste(true).isAloneIn({ text, clipped, canSetAside: true })).toBe(expected);
+  });
+
+  test("that is too short to be folded is not the placeholder of the user's paste", () => {
+    expect(paste(false).isAloneIn({ text: "[Pasted]", clipped: false, canSetAside: true })).toBe(false);
   });
 });
 

@@ -6,6 +6,8 @@ const SMALL_PASTE = /(?:[^\n]{0,199}\n){1,2}|[^\n]{1,399}/gu;
 const MAX_SMALL_PASTES = 64;
 /** In a lower pane even a paste of two lines counts as long. */
 const MIN_ROWS = 12;
+/** The middle of a text of about twice this length is hidden. */
+const MAX_SHOWN_LENGTH = 5000;
 /** A paste that holds an image's path is taken for a dropped file, and its words are moved about. */
 const IMAGE_DOT = /(?<=\.)(?=(?:png|jpe?g|gif|webp)\b)/i;
 const IMAGE_LINE = /^(.*\.(?:png|jpe?g|gif|webp)\b.*)$/im;
@@ -21,7 +23,13 @@ export const composer: Composer = {
     if (small && small.length <= MAX_SMALL_PASTES) return small;
     return text.split(IMAGE_LINE).flatMap((part, index) => (index % 2 === 1 ? smallPastes(part) : part));
   },
-  placeholder: /\[(?:\.\.\.Truncated|Pasted)\s*text\s*#[^\]]*\]/,
+  fold: {
+    placeholder: /\[(?:\.\.\.Truncated|Pasted)\s*text\s*#[^\]]*\]/,
+    applies: (pieces, screenRows) =>
+      screenRows < MIN_ROWS ||
+      pieces.some((piece) => piece.length > 400 || piece.split("\n", 4).length > 3) ||
+      pieces.join("").length > MAX_SHOWN_LENGTH,
+  },
   draft: { setAside: ["ctrl-s"], restore: ["ctrl-s"], returnsOnSubmit: true },
   compact: { command: "/compact", takesInstruction: true },
 };

@@ -22,7 +22,7 @@ export function briefed(place: LaunchPlace, briefing: Briefing): string[] {
         default_permissions: OUR_PROFILE,
         [`permissions.${OUR_PROFILE}`]: { extends: profile, filesystem: { [mailbox]: "write" } },
       }),
-    ...(!delegates && { "agents.enabled": false }),
+    ...(!delegates && { "agents.enabled": false, "features.multi_agent_v2": false }),
   };
   // The flag would outrank our profile, which says the same.
   const args = mailbox && profile ? takeFlag(place.args, SANDBOX_FLAGS).rest : place.args;

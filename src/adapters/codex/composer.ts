@@ -3,7 +3,7 @@ import { type Composer, type Input, solidRows } from "../composer.ts";
 
 export const composer: Composer = {
   read,
-  placeholder: /\[Pasted\s*Content\s*\d+\s*chars\](?:\s*#\d+)?/,
+  fold: { placeholder: /\[Pasted\s*Content\s*\d+\s*chars\](?:\s*#\d+)?/, applies: ([text = ""]) => text.length > 1000 },
   maxLength: 1 << 20,
   draft: { setAside: ["ctrl-e", "ctrl-u"], restore: ["ctrl-y"], returnsOnSubmit: false },
   compact: { command: "/compact", takesInstruction: false },

@@ -1,7 +1,7 @@
 import type { Answer, Dialog, Dialogs, Move } from "../../adapters/dialog.ts";
 import { adapterFor } from "../../adapters/registry.ts";
 import type { Fleet } from "../../fleet/fleet.ts";
-import { type Entry, entryOf } from "../../fleet/ledger.ts";
+import { type Entry, entryOf, isBeingAnswered } from "../../fleet/ledger.ts";
 import { errorMessage, UserError } from "../../os/errors.ts";
 import type { Spool } from "../../spool/spool.ts";
 import type { Keyboard, Keys } from "../keyboard.ts";
@@ -67,7 +67,12 @@ export class Answering {
       if (!move) break;
       // Marked first, so that a server that is killed here does not press the key again.
       if (!this.hasTyped || move.last)
-        this.note({ typist: this.order.typist, by: this.order.by, chosen: move.last ? this.order.chosen : undefined });
+        this.note({
+          typist: this.order.typist,
+          by: this.order.by,
+          typedAt: Date.now(),
+          chosen: move.last ? this.order.chosen : undefined,
+        });
       this.hasTyped = true;
       await this.make(keys, move);
       if (move.last) return this.watchClose(keys);
@@ -108,8 +113,9 @@ export class Answering {
     const open = openAsks(this.desk.fleet.live.get(asking.agent.id));
     const now = open.find(({ id }) => id === asking.id);
     if (!now) return { why: "that ask is no longer open" };
-    const claim = entryOf(now.agent.activity.ledger, now.ask)?.typist;
-    if (claim !== undefined && claim !== typist) return { why: "another answer has been typed into it" };
+    const entry = entryOf(now.agent.activity.ledger, now.ask);
+    if (entry && entry.typist !== typist && isBeingAnswered(entry, Date.now()))
+      return { why: "another answer has been typed into it" };
     if (this.desk.keyboard.paneOf(now.agent) !== pane) return { why: "it is suspended, or its pane is gone" };
     if (screen.inMode) return { why: "its pane is in copy mode" };
     const dialog = this.dialogs.read(screen, now.ask);

@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../../adapters/events.ts";
 import type { Agent } from "../../fleet/agent.ts";
 import type { Fleet } from "../../fleet/fleet.ts";
-import { type Entry, entryOf } from "../../fleet/ledger.ts";
+import { type Entry, entryOf, isBeingAnswered } from "../../fleet/ledger.ts";
 import { decisionsOf } from "./open.ts";
 
 /** A refusal ends the turn at once, though Codex says for a moment that it works. Nobody allows and interrupts so fast. */
@@ -40,7 +40,7 @@ function outcomeOf(agent: Agent, entry: Entry, event: AgentEvent | undefined): s
   const prompt = event?.type === "turn_started" && !entry.child ? event.prompt : undefined;
   // What the user says after dismissing a question is its answer.
   if (entry.kind === "question") return prompt === undefined ? undefined : [prompt];
-  if (entry.chosen) return entry.chosen;
+  if (entry.chosen && isBeingAnswered(entry, entry.workedAt ?? event?.at ?? agent.activity.lastAt)) return entry.chosen;
 
   const decisions = decisionsOf(agent, entry.kind);
   const decided = (grants: boolean): string[] | undefined => {
