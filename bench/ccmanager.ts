@@ -5,7 +5,7 @@ import { Terminal } from "../test/rig/terminal.ts";
 import { until } from "../test/rig/wait.ts";
 import { LARGE } from "./agents.ts";
 
-const PROGRAM = join(CHECKOUT, "bench/peers/node_modules/@kodaikabasawa/ccmanager-linux-x64/bin/ccmanager");
+export const CCMANAGER = join(CHECKOUT, "bench/peers/node_modules/@kodaikabasawa/ccmanager-linux-x64/bin/ccmanager");
 
 // ccmanager judges an agent by its screen. This one redraws on each word from a FIFO beside its worktree.
 const STAND_IN = `#!/bin/sh
@@ -26,7 +26,7 @@ export async function openCcmanager(sandbox: Sandbox, count: number) {
   const names = Array.from({ length: count }, (_, index) => `tree${String(index).padStart(2, "0")}`);
   for (const name of names) await sandbox.run(["git", "worktree", "add", "-b", name, join(sandbox.home, name)]);
 
-  const terminal = new Terminal(sandbox, [PROGRAM], LARGE);
+  const terminal = new Terminal(sandbox, [CCMANAGER], LARGE);
   const selected = () => terminal.lines().find((line) => line.startsWith("❯")) ?? "";
   const describe = () => terminal.screen();
   const fifos: number[] = [];

@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { errorCode, errorMessage, UserError } from "../os/errors.ts";
+import type { Env } from "../os/paths.ts";
 import { commands } from "./commands.ts";
 import { Output } from "./output.ts";
 import { runProgram } from "./program.ts";
@@ -23,4 +24,11 @@ function report(error: unknown): number {
   return 1;
 }
 
-runProgram(commands, process.argv.slice(2)).catch((error: unknown) => process.exit(report(error)));
+async function main(argv: string[], { COMPLETE: shell }: Env): Promise<void> {
+  // With a command on the line, the variable is meant for some other program.
+  if (!shell || shell === "0" || (argv.length > 0 && argv[0] !== "--")) return runProgram(commands, argv);
+  const { complete } = await import("./completion/complete.ts");
+  return complete(commands, shell, argv, process.env);
+}
+
+main(process.argv.slice(2), process.env).catch((error: unknown) => process.exit(report(error)));

@@ -41,23 +41,12 @@ function checkDocument(name: KeyFile, file: string, text: string, document: Tabl
     if (table) values[table] = Object.assign({}, DEFAULT_CONFIG[table], values[table], { [entry]: value });
     else values[key] = value;
   };
-  const visit = (table: Table, above: string[]): void => {
-    for (const [part, value] of Object.entries(table)) {
-      const path = [...above, part];
-      const key = nameAt(name, path);
-      const belongs = placeOf(key).file === name;
-      const declared = belongs ? declarationOf(key) : undefined;
-      // Named entries are checked one by one, so that a bad one costs only itself.
-      if (declared && !(declared.kind.entry && isTable(value))) {
-        const result = v.safeParse(declared.kind.schema, value);
-        if (result.success) keep(key, result.output);
-        else report("error", path, badValue(key, declared, value));
-      } else if (isTable(value) && path.length < DEEPEST) visit(value, path);
-      else if (belongs && keysUnder(key).length > 0) report("error", path, notATable(key));
-      else if (++unknown <= MOST_UNKNOWN_KEYS) report("warning", path, strayKey(key, name));
-    }
-  };
-  visit(document, []);
+  for (const { path, key, value, verdict } of judge(name, document)) {
+    const declared = declarationOf(key);
+    if (verdict === "valid") keep(key, value);
+    else if (verdict === "invalid") report("error", path, declared ? badValue(key, declared, value) : notATable(key));
+    else if (++unknown <= MOST_UNKNOWN_KEYS) report("warning", path, strayKey(key, name));
+  }
 
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   if (unknown > MOST_UNKNOWN_KEYS) {
@@ -65,4 +54,27 @@ function checkDocument(name: KeyFile, file: string, text: string, document: Tabl
     problems.push({ severity: "warning", file, line: undefined, message, fix: "check that this file is for RimZ" });
   }
   return { values, problems };
+}
+
+export interface Judged {
+  path: string[];
+  key: string;
+  value: unknown;
+  verdict: "valid" | "invalid" | "unknown";
+}
+
+/** Each thing that a file sets. */
+export function* judge(name: KeyFile, table: Table, above: string[] = []): Generator<Judged> {
+  for (const [part, value] of Object.entries(table)) {
+    const path = [...above, part];
+    const key = nameAt(name, path);
+    const belongs = placeOf(key).file === name;
+    const declared = belongs ? declarationOf(key) : undefined;
+    // Named entries are checked one by one, so that a bad one costs only itself.
+    if (declared && !(declared.kind.entry && isTable(value))) {
+      const { success, output } = v.safeParse(declared.kind.schema, value);
+      yield { path, key, value: success ? output : value, verdict: success ? "valid" : "invalid" };
+    } else if (isTable(value) && path.length < DEEPEST) yield* judge(name, value, path);
+    else yield { path, key, value, verdict: belongs && keysUnder(key).length > 0 ? "invalid" : "unknown" };
+  }
 }

@@ -3,10 +3,10 @@ import { UserError } from "../os/errors.ts";
 import { ifPresent } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
 import { configFile, isPresent } from "./files.ts";
-import { TEMPLATE_FILES, template } from "./template.ts";
+import { missingFiles, TEMPLATE_FILES, template } from "./template.ts";
 import { whileLocked, writeSettings } from "./write.ts";
 
-interface Written {
+export interface Written {
   file: string;
   /** Where the text that it replaced was saved. */
   backup: string | undefined;
@@ -36,7 +36,18 @@ export function writeTemplates(env: Env, { force }: { force: boolean }): Written
   });
 }
 
-function saveBackup(file: string, replacement: string): string | undefined {
+/** Writes the templates of the files that are missing, and gives those files. */
+export function writeMissing(env: Env): string[] {
+  return whileLocked(env, () =>
+    missingFiles(env).map((name) => {
+      const file = configFile(name, env);
+      writeSettings(file, template(name));
+      return file;
+    }),
+  );
+}
+
+export function saveBackup(file: string, replacement: string): string | undefined {
   const old = ifPresent(() => readFileSync(file));
   // A second run must not bury the user's own settings under a copy of the template.
   if (!old || old.equals(Buffer.from(replacement))) return undefined;

@@ -10,6 +10,8 @@ export interface Kind<Value> {
   expected: string;
   /** Whether `config set` takes the value as it is typed, rather than as TOML. */
   isText: boolean;
+  /** All of its values, where they are few. */
+  choices?: readonly string[];
   /** For a table whose keys the user names: what each of them accepts. */
   entry?: Kind<string>;
 }
@@ -18,6 +20,7 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Kind<C
   const quoted = choices.map((choice) => `"${choice}"`);
   return {
     schema: v.picklist(choices),
+    choices,
     expected: `${quoted.slice(0, -1).join(", ")} or ${quoted.at(-1)}`,
     isText: true,
   };

@@ -6,6 +6,8 @@ export interface Entry {
   table: string[] | undefined;
   /** Counted from 1. */
   line: number;
+  /** Later than `line` for a value of several lines. */
+  lastLine: number;
 }
 
 const PART = String.raw`[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
@@ -20,20 +22,22 @@ export function outline(text: string): Entry[] {
   let table: string[] = [];
   let line = 1;
   let depth = 0;
+  let open: Entry | undefined;
   const noteLineAt = (offset: number): void => {
     START.lastIndex = offset;
     const [, header, key] = START.exec(text) ?? [];
-    if (header) {
-      table = splitKey(header);
-      entries.push({ path: table, table: undefined, line });
-    } else if (key) entries.push({ path: [...table, ...splitKey(key)], table, line });
+    if (header) table = splitKey(header);
+    const path = key ? [...table, ...splitKey(key)] : table;
+    open = header || key ? { path, table: key ? table : undefined, line, lastLine: line } : undefined;
+    if (open) entries.push(open);
   };
   noteLineAt(0);
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     line += token.split("\n").length - 1;
     if (token === "[" || token === "{") depth++;
     else if (token === "]" || token === "}") depth--;
-    else if (token === "\n" && depth === 0) noteLineAt(index + 1);
+    if (token === "\n" && depth === 0) noteLineAt(index + 1);
+    else if (open) open.lastLine = line;
   }
   return entries;
 }
@@ -46,7 +50,7 @@ export function lineOf(entries: readonly Entry[], path: readonly string[]): numb
   return entry?.line;
 }
 
-function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
+export function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
   return prefix.every((part, index) => path[index] === part);
 }
 

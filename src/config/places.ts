@@ -16,7 +16,11 @@ export function placeOf(name: string): { file: KeyFile; path: string[] } {
 
 /** The name of what a file holds at a path. A part that is not a bare TOML key stays quoted, and so names no key. */
 export function nameAt(file: KeyFile, path: readonly string[]): string {
-  return [...IMPLIED[file], ...path].map((part) => (/^[\w-]+$/.test(part) ? part : JSON.stringify(part))).join(".");
+  return dottedKey([...IMPLIED[file], ...path]);
+}
+
+export function dottedKey(path: readonly string[]): string {
+  return path.map((part) => (/^[\w-]+$/.test(part) ? part : JSON.stringify(part))).join(".");
 }
 
 export function keysIn(file: KeyFile): KeyName[] {

@@ -1,8 +1,8 @@
 import { writeTemplates } from "../../config/init.ts";
 import { TEMPLATE_FILES, template } from "../../config/template.ts";
-import { tilde } from "../../os/paths.ts";
 import { defineCommand, toggle } from "../command.ts";
 import { refuseAgent } from "./user-only.ts";
+import { writtenLine } from "./written.ts";
 
 export const command = defineCommand({
   summary: "Write settings files that explain every key and set none",
@@ -16,8 +16,6 @@ export const command = defineCommand({
     const { env, out } = context;
     if (print) return out.print(TEMPLATE_FILES.map(template).join("\n").trimEnd());
     if (force) await refuseAgent(context, "replace the settings, which hold its own limits");
-    for (const { file, backup } of writeTemplates(env, { force })) {
-      out.print(`wrote ${tilde(file, env)}${backup ? `  (the old one is ${tilde(backup, env)})` : ""}`);
-    }
+    out.print(writeTemplates(env, { force }).map((written) => writtenLine("wrote", written, env)));
   },
 });

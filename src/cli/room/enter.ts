@@ -49,7 +49,7 @@ export async function openRoom(workspace: Workspace, options: LaunchOptions, con
     interactive && process.stdout.columns
       ? { width: process.stdout.columns, height: Math.max(2, process.stdout.rows - 1) }
       : undefined;
-  const display = { color: context.color === "always" || (context.color !== "never" && !env.NO_COLOR), refreshMs };
+  const display = { color: wantsRoomColor(context), refreshMs };
   return {
     client,
     ...(await client.call("room.open", {
@@ -60,8 +60,13 @@ export async function openRoom(workspace: Workspace, options: LaunchOptions, con
   };
 }
 
+/** For what is drawn on a terminal wherever the command's own output goes. */
+export function wantsRoomColor({ color, env }: Context): boolean {
+  return color === "always" || (color !== "never" && !env.NO_COLOR);
+}
+
 /** A flag's choice, else the multiplexer that the user is in, else their default. */
-function chosenMultiplexer({ mux, env }: Context, preferred: string | undefined) {
+export function chosenMultiplexer({ mux, env }: Context, preferred: string | undefined) {
   return multiplexer(mux ?? (multiplexer(undefined).locate(env) ? undefined : preferred));
 }
 

@@ -1,3 +1,4 @@
+import { missingFiles } from "../../config/template.ts";
 import { multiplexer } from "../../mux/registry.ts";
 import { rimzHome } from "../../os/paths.ts";
 import { listRooms } from "../../room/listing.ts";
@@ -33,6 +34,7 @@ export const command = defineCommand({
 
 export async function startRoom(workspace: Resolution, options: LaunchOptions, context: Context): Promise<Opened> {
   const opened = await openRoom(workspace, options, context);
+  if (missingFiles(context.env).length > 0) await (await import("../setup/first-run.ts")).firstRun(opened.born, context);
   if (opened.born) await (await import("../hooks/offer.ts")).offerHooks(context);
   await (await import("../trust/offer.ts")).offerTrust(workspace, opened.born, context);
   return opened;
