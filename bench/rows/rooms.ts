@@ -30,7 +30,11 @@ export const rooms: Row = async (room, quick) => {
     [`\`list\`, ${ROOMS} known rooms`]: sample(["list"], / ago$/gm, ROOMS),
     "Completing a command": sample(["--", ""], /^[a-z]+:/gm, 20),
     [`Completing a handle, ${AGENTS} agents`]: sample(["--", "message", "@"], /^@/gm, AGENTS),
-    [`Completing a room, ${ROOMS} known`]: sample(["--", "attach", ""], new RegExp(`^${basename(room.project)}-`, "gm"), ROOMS),
+    [`Completing a room, ${ROOMS} known`]: sample(
+      ["--", "attach", ""],
+      new RegExp(`^${basename(room.project)}-`, "gm"),
+      ROOMS,
+    ),
     "Completing a profile or team": sample(["--", "agents", ""], /:(profile|team)$/gm, 6),
     "Completing a config key": sample(["--", "config", "set", ""], /^agents\./gm, 5),
   };

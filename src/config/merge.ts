@@ -68,7 +68,9 @@ function prefixesOf(path: readonly string[]): string[] {
 /** The headers and assignments that are written in comments, as the template's are, each under its apparent table. */
 function withCommented(text: string): Entry[] {
   const live = outline(text);
-  const isLive = new Set(live.flatMap(({ line, lastLine }) => Array.from({ length: lastLine - line + 1 }, (_, n) => line + n)));
+  const isLive = new Set(
+    live.flatMap(({ line, lastLine }) => Array.from({ length: lastLine - line + 1 }, (_, n) => line + n)),
+  );
   const starts = new Map(live.map((entry) => [entry.line, entry]));
   let table: string[] = [];
   return linesOf(text).flatMap((content, index): Entry | Entry[] => {

@@ -34,7 +34,8 @@ export const command = defineCommand({
 
 export async function startRoom(workspace: Resolution, options: LaunchOptions, context: Context): Promise<Opened> {
   const opened = await openRoom(workspace, options, context);
-  if (missingFiles(context.env).length > 0) await (await import("../setup/first-run.ts")).firstRun(opened.born, context);
+  if (missingFiles(context.env).length > 0)
+    await (await import("../setup/first-run.ts")).firstRun(opened.born, context);
   if (opened.born) await (await import("../hooks/offer.ts")).offerHooks(context);
   await (await import("../trust/offer.ts")).offerTrust(workspace, opened.born, context);
   return opened;

@@ -1,7 +1,18 @@
 import { parseKey } from "@earendil-works/pi-tui/dist/keys.js";
 import { readAction } from "../../sidebar/view/keys.ts";
 
-const KEYS = ["enter", "escape", "backspace", "tab", "left", "right", "pageUp", "pageDown", "ctrl+c", "ctrl+u"] as const;
+const KEYS = [
+  "enter",
+  "escape",
+  "backspace",
+  "tab",
+  "left",
+  "right",
+  "pageUp",
+  "pageDown",
+  "ctrl+c",
+  "ctrl+u",
+] as const;
 
 export type Input =
   | { type: "key"; key: (typeof KEYS)[number] }

@@ -165,7 +165,8 @@ function resurveyed(state: Manager, rooms: LiveRoom[], dormant: Place[]): Manage
     const { index } = cursorOf(before);
     const item = itemsOf(before)[index];
     const after = { ...before, rooms, dormant };
-    const isSame = (other: { root: string }) => (before.selector ? Bun.deepEquals(other, item) : other.root === item?.root);
+    const isSame = (other: { root: string }) =>
+      before.selector ? Bun.deepEquals(other, item) : other.root === item?.root;
     const found = itemsOf(after).findIndex(isSame);
     return moved(after, { index: found < 0 ? index : found });
   };

@@ -57,7 +57,9 @@ function describe(refreshed: Refreshed, env: Env): string[] {
       return [
         writtenLine("merged", refreshed, env),
         ...(added.length > 0 ? [`  added ${plural(added.length, "key")} as comments`] : []),
-        ...dropped.map(({ key, verdict }) => `  dropped ${clip(key)}: ${verdict === "unknown" ? "unknown key" : "invalid value"}`),
+        ...dropped.map(
+          ({ key, verdict }) => `  dropped ${clip(key)}: ${verdict === "unknown" ? "unknown key" : "invalid value"}`,
+        ),
       ];
     }
   }
