@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { ensureStateDirectory } from "../../src/room/record.ts";
+import { ensureStateDirectory, recordPath } from "../../src/room/record.ts";
 import { workspaceId } from "../../src/room/workspace.ts";
 import { expectCount, fillTabs } from "../agents.ts";
 import type { Figure, Row } from "../row.ts";
@@ -11,9 +11,13 @@ export const rooms: Row = async (room, quick) => {
   const plan = { rounds: quick ? 9 : 50, warmUp: 3, pauseMs: 10 };
   await room.open();
   await fillTabs(room, { kind: "scripted", tabs: 2, each: AGENTS / 2 });
+  const live = JSON.parse(room.read(recordPath(room.state)));
   for (let index = 1; index < ROOMS; index++) {
     const root = join(room.home, `code/project-${index}`);
     const state = ensureStateDirectory(join(room.home, ".rimz"), { id: workspaceId(root), root });
+    // Each has been open, on a tmux server that has since ended.
+    const server = { ...live.server, pid: 4_194_305 + (index % 20) };
+    room.write(recordPath(state), JSON.stringify({ ...live, id: workspaceId(root), root, server }));
     for (const file of ["room.db", "spool/log"]) room.write(join(state, file), "");
   }
 

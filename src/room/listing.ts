@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import type { ServerAddress } from "../mux/multiplexer.ts";
 import { multiplexer } from "../mux/registry.ts";
 import type { Env } from "../os/paths.ts";
 import { pidExists } from "../os/process.ts";
@@ -11,28 +12,42 @@ export interface ListedRoom extends KnownRoom {
   running: boolean;
   /** The caller runs in one of its panes. */
   current: boolean;
-  lastActivity: number;
+  /** Read from the disk when it is first asked for. */
+  readonly lastActivity: number;
 }
 
 /** Joins records with live sessions, asking each multiplexer server once and no room's server at all. */
-export function listRooms(rooms: KnownRoom[], env: Env): Promise<ListedRoom[]> {
-  const asked = new Map<string, Promise<{ name: string; owner: string }[]>>();
-  return Promise.all(
-    rooms.map(async ({ state, record }) => {
-      const server = record.server && pidExists(record.server.pid) ? record.server : undefined;
-      const mux = server && multiplexer(server.mux);
-      const sessions = mux ? await asked.getOrInsertComputed(server.socket, () => mux.listSessions(env, server)) : [];
-      const session = sessions.find(({ owner }) => owner === state);
-      const { database, spool } = roomPaths(state);
-      const files = [recordPath(state), database, `${spool}/log`];
-      return {
-        state,
-        record,
-        sessionName: session?.name ?? basename(state),
-        running: session !== undefined,
-        current: session !== undefined && env.RIMZ_SPOOL === spool && mux?.locate(env)?.socket === server?.socket,
-        lastActivity: Math.max(...files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0)),
-      };
-    }),
-  );
+export async function listRooms(known: KnownRoom[], env: Env): Promise<ListedRoom[]> {
+  // One damaged record must not hide all the others.
+  const rooms = known.filter(({ record }) => typeof record.root === "string");
+  const names = await sessionNames(rooms, env);
+  // The same few files in every room, so their names are worked out once.
+  const { database, spool } = roomPaths("/");
+  const files = [recordPath("/"), database, `${spool}/log`];
+  return rooms.map(({ state, record }) => {
+    const name = names.get(state);
+    const isHere = (server: ServerAddress | undefined): boolean =>
+      env.RIMZ_SPOOL === state + spool && multiplexer(server?.mux).locate(env)?.socket === server?.socket;
+    let lastActivity: number | undefined;
+    return {
+      state,
+      record,
+      sessionName: name ?? basename(state),
+      running: name !== undefined,
+      current: name !== undefined && isHere(record.server),
+      get lastActivity() {
+        lastActivity ??= Math.max(...files.map((file) => statSync(state + file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+        return lastActivity;
+      },
+    };
+  });
+}
+
+/** By the state directory of the room that owns each. */
+async function sessionNames(rooms: KnownRoom[], env: Env): Promise<Map<string, string>> {
+  const live = new Map<string, ServerAddress>();
+  const recorded = new Map(rooms.map(({ record: { server } }) => [`${server?.pid} ${server?.socket}`, server]));
+  for (const server of recorded.values()) if (server && pidExists(server.pid)) live.set(server.socket, server);
+  const sessions = await Promise.all([...live.values()].map((server) => multiplexer(server.mux).listSessions(env, server)));
+  return new Map(sessions.flat().map(({ owner, name }) => [owner, name]));
 }

@@ -24,19 +24,24 @@ export const command = defineCommand({
     const rows = rooms.map((room) => [
       span(`${room.sessionName}${room.current ? " (here)" : ""}`, { bold: room.running }),
       span(tilde(room.record.root, env)),
-      span(roomJson(room).running_on ?? "-"),
+      span(runningOn(room) ?? "-"),
       span(`${formatAge(Date.now() - room.lastActivity)} ago`),
     ]);
     out.print(table([["ROOM", "PROJECT", "MUX", "LAST ACTIVE"].map((title) => span(title, { dim: true })), ...rows]));
   },
 });
 
-function roomJson({ record, sessionName, running, lastActivity, current }: ListedRoom) {
+function runningOn({ running, record }: ListedRoom): string | null {
+  return (running && record.server?.mux) || null;
+}
+
+function roomJson(room: ListedRoom) {
+  const { record, sessionName, lastActivity, current } = room;
   return {
     workspace_id: record.id,
     project_root: record.root,
     session_name: sessionName,
-    running_on: (running && record.server?.mux) || null,
+    running_on: runningOn(room),
     last_activity: new Date(lastActivity).toISOString(),
     last_death: null,
     current,
