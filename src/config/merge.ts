@@ -56,7 +56,8 @@ function withoutKeys(text: string, dropped: readonly Judged[], newline: string):
     if (isDropped) continue;
     // An inline table cannot lose one key to a comment, so it is written again with the others.
     const rest = tomlValue(remainder(valueAt(document, path), path));
-    lines[line - 1] = `${dottedKey(path.slice(table?.length))} = ${rest}${newline}${lines[line - 1]}`;
+    const again = `${dottedKey(path.slice(table?.length))} = ${rest}`;
+    lines[lastLine - 1] = `${lines[lastLine - 1]?.replace(/\r?\n$/, "")}${newline}${again}${newline}`;
   }
   return lines.join("");
 }

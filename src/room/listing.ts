@@ -36,7 +36,9 @@ export async function listRooms(known: KnownRoom[], env: Env): Promise<ListedRoo
       running: name !== undefined,
       current: name !== undefined && isHere(record.server),
       get lastActivity() {
-        lastActivity ??= Math.max(...files.map((file) => statSync(state + file, { throwIfNoEntry: false })?.mtimeMs ?? 0));
+        lastActivity ??= Math.max(
+          ...files.map((file) => statSync(state + file, { throwIfNoEntry: false })?.mtimeMs ?? 0),
+        );
         return lastActivity;
       },
     };
@@ -48,6 +50,8 @@ async function sessionNames(rooms: KnownRoom[], env: Env): Promise<Map<string, s
   const live = new Map<string, ServerAddress>();
   const recorded = new Map(rooms.map(({ record: { server } }) => [`${server?.pid} ${server?.socket}`, server]));
   for (const server of recorded.values()) if (server && pidExists(server.pid)) live.set(server.socket, server);
-  const sessions = await Promise.all([...live.values()].map((server) => multiplexer(server.mux).listSessions(env, server)));
+  const sessions = await Promise.all(
+    [...live.values()].map((server) => multiplexer(server.mux).listSessions(env, server)),
+  );
   return new Map(sessions.flat().map(({ owner, name }) => [owner, name]));
 }

@@ -17,7 +17,10 @@ const SHELLS = {
 async function candidates(room: TestRoom, ...words: string[]): Promise<string[]> {
   const { stdout, stderr, exitCode } = await room.cli(["--", ...words], { env: { COMPLETE: "fish" } });
   expect({ stderr, exitCode }).toEqual({ stderr: "", exitCode: 0 });
-  return stdout.split("\n").slice(1, -1).map((line) => line.split("\t")[0]);
+  return stdout
+    .split("\n")
+    .slice(1, -1)
+    .map((line) => line.split("\t")[0]);
 }
 
 describe("in a room", () => {
@@ -26,7 +29,11 @@ describe("in a room", () => {
     room.write(".rimz/agents/tester.md", "---\nagent: claude\n---\n");
     mkdirSync(join(room.project, "some folder"));
     symlinkSync(room.rimz, join(room.bin, "rimz"));
-    room.write(join(room.bin, "got"), '#!/bin/sh\nprintf "%s\\n" "$@" >"$HOME/new" && mv "$HOME/new" "$HOME/got"\n', 0o755);
+    room.write(
+      join(room.bin, "got"),
+      '#!/bin/sh\nprintf "%s\\n" "$@" >"$HOME/new" && mv "$HOME/new" "$HOME/got"\n',
+      0o755,
+    );
     await room.open();
     await room.launch("scripted", "--name", "scout");
     await room.ok(["worktree", "new", "billing"]);
@@ -86,7 +93,11 @@ describe("in a room", () => {
     expect(await candidates(room, "")).toEqual(expect.arrayContaining(["start", "agents", "setup"]));
     expect(await candidates(room, "se")).toEqual(["sessions", "setup"]);
     expect(await candidates(room, "--print", "--")).not.toContain("--attach");
-    expect(await candidates(room, "--mux", "tmux", "config", "set", "agents.placement", "")).toEqual(["auto", "pane", "tab"]);
+    expect(await candidates(room, "--mux", "tmux", "config", "set", "agents.placement", "")).toEqual([
+      "auto",
+      "pane",
+      "tab",
+    ]);
     expect(await candidates(room, "config", "get", "models.aliases.s")).toEqual(["models.aliases.sol"]);
     expect(await candidates(room, "agents", "forge.c")).toEqual(["forge.coder"]);
     expect(await candidates(room, "agents", "codex-y")).toEqual(["codex-yolo"]);
@@ -129,6 +140,10 @@ test("says nothing of broken files, and offers a project's profiles only once th
 test("refuses an unknown shell, and ignores COMPLETE beside a command", async () => {
   await using room = new TestRoom();
   const env = { COMPLETE: "elvish" };
-  expect(await room.cli([], { env })).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("bash, zsh, fish") });
+  expect(await room.cli([], { env })).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining("bash, zsh, fish"),
+  });
   expect(await room.ok(["ping"], { env })).toBe("ok\n");
 });

@@ -20,7 +20,8 @@ export async function consents(message: string): Promise<boolean | undefined> {
   return stdin.readableEnded ? undefined : ask(message, false);
 }
 
-async function ask(message: string, initialValue: boolean): Promise<boolean | undefined> {
+/** Undefined on Ctrl-C or the end of the input. */
+export async function ask(message: string, initialValue: boolean): Promise<boolean | undefined> {
   const ended = new AbortController();
   // The prompt itself would wait for ever after Ctrl-D.
   const onKey = (key: string | undefined): void => {
