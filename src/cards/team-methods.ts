@@ -1,0 +1,128 @@
+import * as v from "valibot";
+import { UserError } from "../os/errors.ts";
+import { roomPaths } from "../room/paths.ts";
+import { method } from "../rpc/method.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import { boardPath } from "../teams/board-file.ts";
+import { sectionText } from "../teams/board-text.ts";
+import { addressOf, type Cohort } from "../teams/cohort.ts";
+import { type DefinitionJson, definitionJson } from "../teams/definition-json.ts";
+import { isDone } from "../teams/ledger.ts";
+import { memoryOf } from "../teams/memory.ts";
+import type { Parts as TeamParts } from "../teams/parts.ts";
+import { catalogueFor, inLane, liveCohort, notLive, Target, unknownTeam, Word } from "../teams/select.ts";
+import { readBoard } from "../worktrees/board.ts";
+import { type Card, paneOf } from "./card.ts";
+import type { Cards } from "./cards.ts";
+import { needy, pipelineOf, stateOf } from "./cohort.ts";
+import { type CohortJson, cohortJson, type StageJson, stageJson } from "./cohort-json.ts";
+
+type Parts = Pick<TeamParts, "boards" | "cohorts" | "directory" | "fleet" | "places" | "room" | "settings" | "waits"> & {
+  cards: Cards;
+};
+
+export type TeamJson = DefinitionJson & { instances: CohortJson[] };
+
+/** What a waiter is told of a cohort. `key` changes when any of it does that is worth a line. */
+export interface CohortNews {
+  id: string;
+  key: string;
+  status: "pending" | "completed" | "failed";
+  state: ReturnType<typeof stateOf>;
+  stage: StageJson;
+  needy: string[];
+  result: string | null;
+}
+
+const MOST_AWAITED = 200;
+
+export function teamMethods(parts: Parts) {
+  const { cards, cohorts, boards, directory, places, room, settings, waits } = parts;
+  const confined = { confined: true };
+  const cardsOf = (cohort: Cohort): Card[] => cohorts.membersOf(cohort).map((member) => cards.of(member));
+  const nameOf = ({ agent }: Card): string => `@${agent.role ?? agent.name ?? agent.petName}`;
+  cards.changed.on(() => waits.lookAgain());
+
+  function present(cohort: Cohort, withMemory: boolean): CohortJson {
+    const pipeline = pipelineOf(cohorts, cohort, boards.look(cohort.checkout));
+    return cohortJson({
+      ...{ cohort, pipeline, members: cardsOf(cohort), place: places.of(cohort.checkout), handleOf: nameOf },
+      ...{ memory: withMemory ? memoryOf(cohort) : [], shared: roomPaths(room.state).shared, config: settings.config },
+    });
+  }
+
+  function newsOf(id: string): CohortNews {
+    const cohort = cohorts.get(id);
+    if (!cohort) throw new UserError("failed", "that cohort is not known here", { fix: "see `rimz teams list`" });
+    const progress = boards.of(cohort.checkout);
+    const members = cardsOf(cohort);
+    const status = isDone(progress) ? "completed" : members.length === 0 ? "failed" : "pending";
+    const [stage, names] = [stageJson(pipelineOf(cohorts, cohort, progress)), needy(members).map(nameOf).sort()];
+    const result = status === "completed" ? (sectionText(readBoard(cohort.checkout), "Result") ?? null) : null;
+    const key = JSON.stringify([status, stage?.name, stage?.owner, stage?.owner_live, names]);
+    return { id, key, status, state: stateOf(members), stage, needy: names, result };
+  }
+
+  function select(target: Target, caller: Caller) {
+    const cohort = liveCohort(parts, target, caller);
+    boards.look(cohort.checkout);
+    return { id: cohort.id, instance: addressOf(cohort), board: boardPath(cohort.checkout) };
+  }
+
+  return {
+    /** Every team, one team, or those that are live in a lane. */
+    "teams.list": method(
+      v.object({ team: v.optional(Word), lane: v.optional(Word), withMemory: v.boolean() }),
+      ({ team, lane, withMemory }, { caller }): TeamJson[] => {
+        const entries = catalogueFor(parts, caller).teams();
+        const live = cohorts.live.filter((cohort) => team === undefined || cohort.team === team);
+        const shown = lane === undefined ? live : inLane(parts, live, lane);
+        const defined = entries.filter(({ name }) => lane === undefined && (team === undefined || name === team));
+        const names = new Set([...defined.map(({ name }) => name), ...shown.map((cohort) => cohort.team)]);
+        if (team !== undefined && names.size === 0)
+          throw lane === undefined ? unknownTeam(team, entries) : notLive(parts, { team, lane }, caller);
+        const entryOf = (name: string) => entries.find((entry) => entry.name === name);
+        return [...names].sort().map((name) => ({
+          ...definitionJson(name, entryOf(name)),
+          instances: shown.filter((cohort) => cohort.team === name).map((cohort) => present(cohort, withMemory)),
+        }));
+      },
+      confined,
+    ),
+
+    "teams.select": method(
+      v.object({ targets: v.pipe(v.array(Target), v.maxLength(MOST_AWAITED)) }),
+      ({ targets }, { caller }) => targets.map((target) => select(target, caller)),
+      confined,
+    ),
+
+    /** Blocks until there is news of a cohort since the `key` that the caller has seen, or gives none at the deadline. */
+    "teams.watch": method(
+      v.object({
+        seen: v.pipe(v.array(v.object({ id: Word, key: v.string() })), v.maxLength(MOST_AWAITED)),
+        deadline: v.optional(v.number()),
+      }),
+      ({ seen, deadline = Infinity }) => {
+        // For a file system that tells of no changes.
+        for (const { id } of seen) boards.look(cohorts.get(id)?.checkout ?? places.root);
+        return waits.until(() => {
+          const news = seen.flatMap(({ id, key }) => [newsOf(id)].filter((each) => each.key !== key));
+          return news.length > 0 || Date.now() >= deadline ? news : undefined;
+        }, deadline);
+      },
+      confined,
+    ),
+
+    "teams.focus": method(Target, async (target, { caller }) => {
+      const cohort = liveCohort(parts, target, caller);
+      const members = cardsOf(cohort);
+      const leader = members.find(({ agent }) => agent.role !== undefined && agent.role === cohort.rules.leader);
+      const pressing = needy(members).sort((a, b) => Number(a.status === "paused") - Number(b.status === "paused"));
+      const card = pressing[0] ?? leader ?? members[0];
+      const pane = card && paneOf(card);
+      if (pane === undefined)
+        throw new UserError("failed", `${addressOf(cohort)} has no pane yet`, { fix: "try again in a moment" });
+      await room.session.focus(pane);
+    }),
+  };
+}

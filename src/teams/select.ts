@@ -1,0 +1,103 @@
+import { realpathSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import * as v from "valibot";
+import { Catalogue } from "../definitions/catalogue.ts";
+import type { Agent } from "../fleet/agent.ts";
+import { MAIN_LANE } from "../fleet/places.ts";
+import { findCheckout } from "../git/checkout.ts";
+import { UserError } from "../os/errors.ts";
+import { ifPresent } from "../os/files.ts";
+import type { Caller } from "../rpc/protocol.ts";
+import { addressOf, type Cohort } from "./cohort.ts";
+import type { Parts } from "./parts.ts";
+
+export const Word = v.pipe(v.string(), v.maxLength(1000));
+export const Target = v.object({ team: Word, lane: v.optional(Word) });
+export type Target = v.InferOutput<typeof Target>;
+
+type Finder = Pick<Parts, "cohorts" | "directory" | "fleet" | "places" | "settings">;
+
+export function catalogueFor({ places, settings }: Finder, { env }: Caller): Catalogue {
+  return new Catalogue(env, places.root, settings.config);
+}
+
+/** The cohorts in a lane. Where there are none, those in the worktree or on the branch of that name. */
+export function inLane({ places }: Finder, cohorts: readonly Cohort[], lane: string): Cohort[] {
+  const own = cohorts.filter((cohort) => cohort.lane === lane);
+  const isThere = ({ checkout }: Cohort): boolean =>
+    basename(checkout) === lane || (lane === MAIN_LANE ? checkout === places.root : places.of(checkout).branch === lane);
+  return own.length > 0 ? own : cohorts.filter(isThere);
+}
+
+/** The one live cohort that a target means. With no lane, that in the caller's lane, or else the only one. */
+export function liveCohort(parts: Finder, target: Target, caller: Caller): Cohort {
+  const { team, lane } = target;
+  const live = parts.cohorts.live.filter((cohort) => cohort.team === team);
+  const here = parts.directory.viewpoint(caller).lane ?? MAIN_LANE;
+  const near = live.filter((cohort) => cohort.lane === here);
+  const found = lane === undefined ? (near.length > 0 ? near : live) : inLane(parts, live, lane);
+  if (found.length === 0) throw notLive(parts, target, caller);
+  return only(found, "name one as TEAM#LANE");
+}
+
+export function notLive(parts: Finder, { team, lane }: Target, caller: Caller): UserError {
+  const others = parts.cohorts.live.filter((cohort) => cohort.team === team).map(addressOf);
+  const name = lane === undefined ? team : addressOf({ team, lane });
+  if (others.length > 0) return new UserError("failed", `${name} is not live`, { fix: `live: ${others.join(", ")}` });
+  const known = catalogueFor(parts, caller).teams();
+  if (!known.some((entry) => entry.name === team)) return unknownTeam(team, known);
+  return new UserError("failed", `${name} is not live`, { fix: `bring it back with \`rimz teams resume ${name}\`` });
+}
+
+export function unknownTeam(team: string, known: readonly { name: string }[]): UserError {
+  return new UserError("failed", `there is no team ${team}`, {
+    fix: `teams: ${known.map(({ name }) => name).join(", ")}`,
+  });
+}
+
+/** The caller as a member of a team. A subagent acts for its parent. */
+export function callingMember({ directory, fleet }: Finder, caller: Caller): { me?: Agent; member?: Agent } {
+  const me = directory.callingAgent(caller);
+  const member = me?.parent === undefined ? me : fleet.record(me.parent);
+  return { me, member: member?.team && member };
+}
+
+/** The cohorts whose board a call means: the live ones, or else a stopped one that still holds it. */
+export function boardsMeant(
+  parts: Finder,
+  where: Target | { checkout: string; team?: string | undefined },
+  member: Agent | undefined,
+): Cohort[] {
+  const isMeant = (cohort: Cohort): boolean =>
+    (where.team === undefined || cohort.team === where.team) &&
+    ("checkout" in where
+      ? cohort.checkout === where.checkout
+      : inLane(parts, [cohort], where.lane ?? MAIN_LANE).length > 0);
+  const live = parts.cohorts.live.filter(isMeant);
+  const near = live.length > 0 ? live : parts.cohorts.holding(isMeant);
+  const found = "checkout" in where ? near : inLane(parts, near, where.lane ?? MAIN_LANE);
+  if (!member?.team || found.length === 0) return found;
+  const own = found.filter(({ id }) => id === member.team?.cohort);
+  if (own.length > 0) return own;
+  throw new UserError("failed", `you are in another cohort than ${found.map(addressOf).join(", ")}`, {
+    fix: "send its leader a message instead",
+  });
+}
+
+export function only(cohorts: readonly Cohort[], fix: string): Cohort {
+  const [first, ...more] = cohorts;
+  if (first && more.length === 0) return first;
+  throw new UserError("failed", `that could mean any of ${cohorts.map(addressOf).join(", ")}`, { fix });
+}
+
+/** The checkout of a call that names no cohort. */
+export function checkoutOf({ places }: Finder, { env, cwd, confinedAs }: Caller, member: Agent | undefined): string {
+  const named = confinedAs === undefined ? env.RIMZ_WORKTREE_PATH : undefined;
+  const checkout = named
+    ? ifPresent(() => realpathSync(resolve(cwd, named)))
+    : (member?.team?.checkout ?? (findCheckout(cwd) && (places.of(cwd).checkout ?? findCheckout(cwd)?.root)));
+  if (checkout) return checkout;
+  throw new UserError("failed", named ? `RIMZ_WORKTREE_PATH names ${named}, which is gone` : "this is not a checkout", {
+    fix: "run it in the team's worktree, or put TEAM#LANE first",
+  });
+}
