@@ -6,11 +6,11 @@ import type { Caller } from "../rpc/protocol.ts";
 import { boardPath } from "../teams/board-file.ts";
 import { sectionText } from "../teams/board-text.ts";
 import { addressOf, type Cohort } from "../teams/cohort.ts";
-import { type DefinitionJson, definitionJson } from "../teams/definition-json.ts";
+import { type DefinitionJson, teamsJson } from "../teams/definition-json.ts";
 import { isDone } from "../teams/ledger.ts";
 import { memoryOf } from "../teams/memory.ts";
 import type { Parts as TeamParts } from "../teams/parts.ts";
-import { catalogueFor, inLane, liveCohort, notLive, Target, unknownTeam, Word } from "../teams/select.ts";
+import { catalogueFor, inLane, liveCohort, Target, Word } from "../teams/select.ts";
 import { readBoard } from "../worktrees/board.ts";
 import { type Card, paneOf } from "./card.ts";
 import type { Cards } from "./cards.ts";
@@ -37,7 +37,7 @@ export interface CohortNews {
 const MOST_AWAITED = 200;
 
 export function teamMethods(parts: Parts) {
-  const { cards, cohorts, boards, directory, places, room, settings, waits } = parts;
+  const { cards, cohorts, boards, places, room, settings, waits } = parts;
   const confined = { confined: true };
   const cardsOf = (cohort: Cohort): Card[] => cohorts.membersOf(cohort).map((member) => cards.of(member));
   const nameOf = ({ agent }: Card): string => `@${agent.role ?? agent.name ?? agent.petName}`;
@@ -74,18 +74,10 @@ export function teamMethods(parts: Parts) {
     "teams.list": method(
       v.object({ team: v.optional(Word), lane: v.optional(Word), withMemory: v.boolean() }),
       ({ team, lane, withMemory }, { caller }): TeamJson[] => {
-        const entries = catalogueFor(parts, caller).teams();
         const live = cohorts.live.filter((cohort) => team === undefined || cohort.team === team);
         const shown = lane === undefined ? live : inLane(parts, live, lane);
-        const defined = entries.filter(({ name }) => lane === undefined && (team === undefined || name === team));
-        const names = new Set([...defined.map(({ name }) => name), ...shown.map((cohort) => cohort.team)]);
-        if (team !== undefined && names.size === 0)
-          throw lane === undefined ? unknownTeam(team, entries) : notLive(parts, { team, lane }, caller);
-        const entryOf = (name: string) => entries.find((entry) => entry.name === name);
-        return [...names].sort().map((name) => ({
-          ...definitionJson(name, entryOf(name)),
-          instances: shown.filter((cohort) => cohort.team === name).map((cohort) => present(cohort, withMemory)),
-        }));
+        const instances = shown.map((cohort) => ({ team: cohort.team, instance: present(cohort, withMemory) }));
+        return teamsJson(catalogueFor(parts, caller).teams(), { team, lane }, instances, live);
       },
       confined,
     ),

@@ -42,8 +42,10 @@ export interface Command<Args extends Parameters = Parameters, Flags extends Par
   flags?: Flags;
   /** What the words after `--` are for. With this set, an argument of several words may start with a dash. */
   passthrough?: string;
-  /** Lets an argument of several words, such as a list in Markdown, start with a dash. */
-  dashedText?: boolean;
+  /** Lets an argument of several words, such as a list in Markdown, start with a dash. With `always`, one word too. */
+  dashedText?: boolean | "always";
+  /** The arguments as help shows them, where the first can be left out and `run` sorts the words. */
+  usage?: string;
   run(input: Values<Args> & Values<Flags>, context: Context): Promise<void> | void;
 }
 
@@ -52,6 +54,8 @@ export interface Group extends Described {
   verbs: Record<string, () => Promise<{ command: Command | Group }>>;
   /** The verb that runs when the next word names none. */
   defaultVerb?: string;
+  /** Headings for `--help`, with the verbs under each. */
+  headings?: Record<string, readonly string[]>;
 }
 
 export function defineCommand<Args extends Parameters, Flags extends Parameters>(

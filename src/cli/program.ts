@@ -67,6 +67,8 @@ async function declare(parser: Parser, node: Command | Group, words: string[], a
     const { command } = await load();
     const child = newParser(name);
     await declare(child, command, rest, afterDashes);
+    const heading = Object.entries(node.headings ?? {}).find(([, verbs]) => verbs.includes(name))?.[0];
+    if (heading) child.helpGroup(`${heading}:`);
     parser.addCommand(child, { hidden: command.hidden, isDefault: name === node.defaultVerb && !HELP.includes(next) });
   }
 }
@@ -75,13 +77,14 @@ function declareCommand(parser: Parser, command: Command, afterDashes: string[])
   const args = Object.entries(command.args ?? {});
   for (const [key, arg] of args) parser.addArgument(new Argument(argumentSyntax(key, arg), arg.help));
   addFlags(parser, command.flags ?? {});
-  const takesDashes = command.passthrough !== undefined || command.dashedText === true;
+  const takesDashes = command.passthrough !== undefined || Boolean(command.dashedText);
+  if (command.usage) parser.usage(`[options] ${command.usage}`);
   if (takesDashes) parser.allowUnknownOption().allowExcessArguments();
   if (command.passthrough) {
     parser.usage(`${parser.usage()} [-- ARGS]`).addHelpText("after", `\nARGS: ${command.passthrough}`);
   }
   parser.action(async () => {
-    const words = takesDashes ? ownWords(parser.args, afterDashes, args.length, !command.passthrough) : parser.args;
+    const words = takesDashes ? ownWords(parser.args, afterDashes, command) : parser.args;
     const input: Record<string, unknown> = Object.fromEntries(
       args.map(([key, { many }], index) => [key, many ? words.slice(index) : words[index]]),
     );
@@ -92,11 +95,12 @@ function declareCommand(parser: Parser, command: Command, afterDashes: string[])
   });
 }
 
-/** The arguments of a command that lets the parser's unknown options through: those before `--`, unless `keepsRest`. */
-function ownWords(all: string[], afterDashes: string[], most: number, keepsRest: boolean): string[] {
+/** The arguments of a command that lets unknown options through: those after `--` too, unless it passes them on. */
+function ownWords(all: string[], afterDashes: string[], { args = {}, passthrough, dashedText }: Command): string[] {
+  const [most, keepsRest] = [Object.keys(args).length, !passthrough];
   const words = all.slice(0, all.length - afterDashes.length).filter((word) => word !== "--");
   const flag = words.find((word) => /^--?[a-zA-Z][\w-]*(=|$)/.test(word));
-  if (flag) {
+  if (flag && dashedText !== "always") {
     const fix = `see --help, or put it after \`--\` ${keepsRest ? "if it is text" : "to pass it on"}`;
     throw new UserError("usage", `unknown option '${flag}'`, { fix });
   }

@@ -25,7 +25,7 @@ export function boardMethods(parts: Parts) {
     const note = checkedText(params.note, "note");
     if (plainLine(note) === "") throw new UserError("failed", "the note is blank", { fix: "say where the work stands" });
     const { me, member } = callingMember(parts, caller);
-    const where = target ?? { checkout: checkoutOf(parts, caller, member), team };
+    const where = target ?? { checkout: checkoutOf(caller, member), team };
     const found = boardsMeant(parts, where, member);
     if (found.length === 0) throw nobodyThere(where);
     const known = only(found, "choose with --team NAME, or put TEAM#LANE first");
@@ -65,7 +65,7 @@ export function boardMethods(parts: Parts) {
       ({ target, ...entry }, { id, caller }) => {
         const { decision } = decideOnce(store, id, () => {
           const { member } = callingMember(parts, caller);
-          const where = target ?? { checkout: checkoutOf(parts, caller, member) };
+          const where = target ?? { checkout: checkoutOf(caller, member) };
           const found = boardsMeant(parts, where, member);
           // A board can be begun before there is a team, but by a sandboxed agent only where it could write itself.
           const isOwn = "checkout" in where && (caller.confinedAs === undefined || where.checkout === caller.cwd);

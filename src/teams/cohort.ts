@@ -79,3 +79,18 @@ export function checkStage({ team, rules }: Cohort, stage: string): void {
   if (ownerOf(rules, stage) !== undefined) return;
   throw new UserError("failed", `no role of ${team} owns ${stage}`, { fix: "add it to a role's `owns`" });
 }
+
+/** Why a team has no cohort where one was looked for. `live` are those that it has elsewhere. */
+export function notLive(
+  { team, lane }: { team: string; lane?: string | undefined },
+  live: readonly Cohort[],
+  defined: readonly { name: string }[],
+): UserError {
+  const name = lane === undefined ? team : addressOf({ team, lane });
+  const names = defined.map((entry) => entry.name);
+  if (live.length === 0 && !names.includes(team))
+    return new UserError("failed", `there is no team ${team}`, { fix: `teams: ${names.join(", ")}` });
+  return new UserError("failed", `${name} is not live`, {
+    fix: live.length > 0 ? `live: ${live.map(addressOf).join(", ")}` : `bring it back with \`rimz teams resume ${name}\``,
+  });
+}

@@ -1,15 +1,13 @@
-import { realpathSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import * as v from "valibot";
 import { Catalogue } from "../definitions/catalogue.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { MAIN_LANE } from "../fleet/places.ts";
-import { findCheckout } from "../git/checkout.ts";
 import { UserError } from "../os/errors.ts";
-import { ifPresent } from "../os/files.ts";
 import type { Caller } from "../rpc/protocol.ts";
-import { addressOf, type Cohort } from "./cohort.ts";
+import { addressOf, type Cohort, notLive } from "./cohort.ts";
 import type { Parts } from "./parts.ts";
+import { checkoutAt } from "./record.ts";
 
 export const Word = v.pipe(v.string(), v.maxLength(1000));
 export const Target = v.object({ team: Word, lane: v.optional(Word) });
@@ -36,23 +34,8 @@ export function liveCohort(parts: Finder, target: Target, caller: Caller): Cohor
   const here = parts.directory.viewpoint(caller).lane ?? MAIN_LANE;
   const near = live.filter((cohort) => cohort.lane === here);
   const found = lane === undefined ? (near.length > 0 ? near : live) : inLane(parts, live, lane);
-  if (found.length === 0) throw notLive(parts, target, caller);
+  if (found.length === 0) throw notLive(target, live, catalogueFor(parts, caller).teams());
   return only(found, "name one as TEAM#LANE");
-}
-
-export function notLive(parts: Finder, { team, lane }: Target, caller: Caller): UserError {
-  const others = parts.cohorts.live.filter((cohort) => cohort.team === team).map(addressOf);
-  const name = lane === undefined ? team : addressOf({ team, lane });
-  if (others.length > 0) return new UserError("failed", `${name} is not live`, { fix: `live: ${others.join(", ")}` });
-  const known = catalogueFor(parts, caller).teams();
-  if (!known.some((entry) => entry.name === team)) return unknownTeam(team, known);
-  return new UserError("failed", `${name} is not live`, { fix: `bring it back with \`rimz teams resume ${name}\`` });
-}
-
-export function unknownTeam(team: string, known: readonly { name: string }[]): UserError {
-  return new UserError("failed", `there is no team ${team}`, {
-    fix: `teams: ${known.map(({ name }) => name).join(", ")}`,
-  });
 }
 
 /** The caller as a member of a team. A subagent acts for its parent. */
@@ -91,13 +74,7 @@ export function only(cohorts: readonly Cohort[], fix: string): Cohort {
 }
 
 /** The checkout of a call that names no cohort. */
-export function checkoutOf({ places }: Finder, { env, cwd, confinedAs }: Caller, member: Agent | undefined): string {
+export function checkoutOf({ env, cwd, confinedAs }: Caller, member: Agent | undefined): string {
   const named = confinedAs === undefined ? env.RIMZ_WORKTREE_PATH : undefined;
-  const checkout = named
-    ? ifPresent(() => realpathSync(resolve(cwd, named)))
-    : (member?.team?.checkout ?? (findCheckout(cwd) && (places.of(cwd).checkout ?? findCheckout(cwd)?.root)));
-  if (checkout) return checkout;
-  throw new UserError("failed", named ? `RIMZ_WORKTREE_PATH names ${named}, which is gone` : "this is not a checkout", {
-    fix: "run it in the team's worktree, or put TEAM#LANE first",
-  });
+  return (!named && member?.team?.checkout) || checkoutAt(cwd, named);
 }

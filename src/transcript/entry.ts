@@ -6,7 +6,7 @@ export type Party = { origin: "human" } | { origin: "harness" } | { origin: "age
 /** An entry's record. Its text can be long, so that is kept apart, in pieces. */
 export interface Entry {
   id: number;
-  kind: "prompt" | "reply" | "ask" | "answer";
+  kind: "prompt" | "reply" | "ask" | "answer" | "flip";
   at: number;
   from: Party;
   to?: Party | undefined;
@@ -24,6 +24,8 @@ export interface Entry {
   /** The entry of the ask that this answers. */
   answerTo?: number | undefined;
   answers?: string[] | undefined;
+  /** Of a flip, whose text is its note. There is no `from` where it opened the board. */
+  stage?: { from?: string | undefined; to: string } | undefined;
 }
 
 export const SCOPES = {

@@ -31,6 +31,7 @@ export function entryJson(entry: Entry, text: string, nameOf: (party: Party) => 
     })),
     answer_to: entry.answerTo,
     answers: entry.answers,
+    stage: entry.stage,
   };
 }
 

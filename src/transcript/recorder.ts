@@ -7,6 +7,8 @@ import { envelope } from "../messages/envelope.ts";
 import type { Sender } from "../messages/message.ts";
 import type { Queue } from "../messages/queue.ts";
 import type { Prompted, Receipts } from "../messages/receipts.ts";
+import type { Emitter } from "../os/emitter.ts";
+import type { Flip } from "../teams/flip.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import { type Party, SCOPES } from "./entry.ts";
@@ -19,6 +21,7 @@ export interface Sources {
   queue: Queue;
   receipts: Receipts;
   runs: Pick<Runs, "of">;
+  flipped: Emitter<Flip>;
 }
 
 const USER: Party = { origin: "human" };
@@ -27,13 +30,14 @@ const FINDING_MS = 5000;
 const PASTE_TAGS = /<\/?pasted_content[^>\n]*>\n?/g;
 const USER_HEADER = /^Type: USER_MESSAGE\nFrom: @user\nContent:\n/;
 
-/** Writes each prompt, reply, ask and answer to the log, in the transaction of the event that tells of it. */
+/** Writes each prompt, reply, ask, answer and flip to the log, in the transaction of the event that tells of it. */
 export class Recorder {
   constructor(
     private readonly sources: Sources,
     private readonly log: Log,
   ) {
     const { fleet, receipts } = sources;
+    sources.flipped.on((flip) => this.flip(flip));
     receipts.prompted.on((prompted) => this.prompt(prompted));
     fleet.turns.ended.on(({ agent, turn }) => this.endTurn(agent, turn));
     fleet.observed.on(({ agent, event }) => {
@@ -126,6 +130,14 @@ export class Recorder {
     this.add(agent, {
       ...{ key: `answer ${id}`, kind: "answer", at, from, to: partyOf(agent), text: answers.join("\n") },
       ...{ ask, questions, answers, answerTo: id, thread },
+    });
+  }
+
+  private flip({ id, agent, lane, from, to, note, at }: Flip): void {
+    this.log.add({
+      ...{ key: `flip ${id}`, kind: "flip", at, lane, text: note, stage: { from, to }, agent },
+      from: agent === undefined ? USER : { origin: "agent", id: agent },
+      scopes: [SCOPES.room, SCOPES.lane(lane), ...(agent === undefined ? [] : [SCOPES.agent(agent)])],
     });
   }
 

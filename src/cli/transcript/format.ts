@@ -44,7 +44,12 @@ export class Conversation {
   }
 }
 
-function bodyOf({ kind, text, error, questions, answers = [] }: EntryJson): Line[] {
+function bodyOf({ kind, text, error, questions, answers = [], stage }: EntryJson): Line[] {
+  if (stage) {
+    const [note = [], ...more] = textLines(text);
+    const change = [stage.from ?? [], stage.to].flat().join(" → ");
+    return [[span(`⇢ ${change}  `, { tone: "meta", bold: true }), ...note], ...more];
+  }
   const choices = (some: string[]): Line[] => some.flatMap((answer) => textLines(`● ${answer}`, CHOSEN));
   if (kind === "answer") return choices(answers);
   if (!questions?.length)

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { loadConfig } from "../../config/load.ts";
+import { UserError } from "../../os/errors.ts";
+import { makeDirectory } from "../../os/files.ts";
+import { rimzHome } from "../../os/paths.ts";
+import { takeLock } from "../../store/lock.ts";
+import { openBoard, saveEdit } from "../../teams/board-file.ts";
+import { checkoutAt, recordEdit } from "../../teams/record.ts";
+import type { Context } from "../context.ts";
+
+const PATIENCE_MS = 10_000;
+
+/** Records in a project that has no room, and so no server to keep two writers apart. */
+export async function recordAlone(entry: { section: string; text: string }, { env, cwd }: Context) {
+  const checkout = checkoutAt(cwd, env.RIMZ_WORKTREE_PATH);
+  const edit = recordEdit(entry, "user", loadConfig(env).config.timezone);
+  const cache = join(rimzHome(env), "cache");
+  makeDirectory(cache);
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(5 + 10 * Math.random())) {
+    using lock = takeLock(join(cache, "boards.lock"));
+    if (!lock) continue;
+    saveEdit(checkout, openBoard(checkout), edit);
+    return { by: "user" };
+  }
+  throw new UserError("failed", "another `rimz teams record` holds the board", { fix: "try again once it has ended" });
+}

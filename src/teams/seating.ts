@@ -1,0 +1,26 @@
+import type { Team } from "../definitions/team.ts";
+import type { Agent } from "../fleet/agent.ts";
+import { findCheckout, gitDirectories } from "../git/checkout.ts";
+import { type Cohort, hasBoard, ownerOf, rulesOf } from "./cohort.ts";
+import { rewake } from "./notices.ts";
+import type { Parts } from "./parts.ts";
+
+/** Inside the transaction that registers members: of a new cohort, or of one that comes back or gains a seat. */
+export function seat(parts: Parts, agents: readonly Agent[], team: Team | undefined): Cohort | undefined {
+  const { cohorts, boards, directory } = parts;
+  const first = agents.find((agent) => agent.team);
+  if (!first?.team) return undefined;
+  const { name, cohort: id, checkout } = first.team;
+  const known = cohorts.get(id);
+  const rules = team ? rulesOf(team) : (known?.rules ?? { leader: undefined, stages: [], roles: [], scratchFiles: [] });
+  const root = findCheckout(checkout)?.root;
+  // Where it was outside Git, it stays so: a repository there now may be a member's work.
+  const git = root === undefined || (known && !known.git) ? undefined : { root, directory: gitDirectories(root).own };
+  const cohort = { ...known, id, team: name, lane: directory.laneOf(first), checkout, git, rules, launchedAt: Date.now() };
+  cohorts.open(cohort);
+
+  const stage = hasBoard(rules) ? boards.of(checkout)?.stage.name : undefined;
+  const owner = agents.find(({ role }) => role !== undefined && role === ownerOf(rules, stage));
+  if (owner && stage !== undefined) rewake(parts, cohort, owner, stage);
+  return cohort;
+}
