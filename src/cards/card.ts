@@ -7,6 +7,7 @@ import type { Place } from "../fleet/places.ts";
 import type { Status } from "../fleet/status.ts";
 import type { IdleStop } from "../runs/idle-stops.ts";
 import { formatAge } from "../term/format.ts";
+import type { Pipeline } from "./cohort.ts";
 import { type Subagent, totalCost } from "./subagents.ts";
 
 /** All that lists and the sidebar show of one agent. */
@@ -17,7 +18,7 @@ export interface Card {
   /** The agent's own, unless a guard has tripped. */
   status: Status;
   since: number;
-  /** Why a working agent is shown as failed. Derived, so that it clears with its cause. */
+  /** Why an agent that has not failed is shown so. Derived, so that it clears with its cause. */
   guard: Evidence | undefined;
   unread: boolean;
   /** The length of a run of identical tool calls that is long enough to mention. */
@@ -34,25 +35,34 @@ export interface Card {
   /** With its subagents'. */
   costUsd: number | undefined;
   idleStop: IdleStop | undefined;
+  /** Of a member whose team's board has a stage. */
+  pipeline: Pipeline | undefined;
 }
 
 /** What other features know of an agent. */
-type Ties = Partial<Pick<Card, "subagents" | "idleStop">>;
+interface Ties extends Partial<Pick<Card, "subagents" | "idleStop" | "pipeline">> {
+  /** For the owner of an open stage: since when its whole team has been at rest. */
+  teamQuietSince?: number | undefined;
+}
 
 export function makeCard(agent: Agent, place: Place, config: Config, now: number, ties: Ties = {}): Card {
-  const { subagents = [], idleStop } = ties;
+  const { subagents = [], idleStop, pipeline, teamQuietSince = Infinity } = ties;
   const delegates = agent.activity.children.some(isWorking) || subagents.some(({ status }) => status === "running");
   const asking = subagents.find(({ status }) => status === "waiting")?.agent;
   const { verdict, activity } = agent;
   const running = verdict.status === "running" && !agent.ended;
   const quietMs = config["agents.attention.stalled_after_secs"] * 1000;
   const stallsAt = running && !delegates && !asking ? activity.lastAt + quietMs : Infinity;
+  const teamStallsAt = teamQuietSince + quietMs;
   const repeat = running ? activity.repeat : undefined;
   let guard: Evidence | undefined;
   if (repeat && repeat.count >= config["agents.attention.tool_repeat_attention_after"]) {
     guard = { source: "hook", cause: `loop: ${repeat.tool} ×${repeat.count}`, at: repeat.at };
   } else if (now >= stallsAt) {
     guard = { source: "clock", cause: `stalled: silent for ${formatAge(now - activity.lastAt)}`, at: stallsAt };
+  } else if (now >= teamStallsAt) {
+    const cause = `stage ${pipeline?.progress.stage.name}: nothing running ${formatAge(now - teamQuietSince)}`;
+    guard = { source: "clock", cause, at: teamStallsAt };
   }
   return {
     agent,
@@ -65,11 +75,12 @@ export function makeCard(agent: Agent, place: Place, config: Config, now: number
     repeats: repeat && repeat.count >= config["agents.attention.tool_repeat_warn_after"] ? repeat.count : undefined,
     tracked: agent.hooked || agent.reported || activity.level !== undefined,
     tip: tipFor(agent),
-    staleAt: guard ? Infinity : stallsAt,
+    staleAt: guard ? Infinity : Math.min(stallsAt, teamStallsAt),
     subagents,
     asking,
     costUsd: totalCost(agent, subagents),
     idleStop,
+    pipeline,
   };
 }
 
@@ -83,6 +94,11 @@ function tipFor({ kind, reported, hooked, activity }: Agent): string | undefined
 
 export function needsUser({ status, asking }: Card): boolean {
   return status === "waiting" || status === "failed" || asking !== undefined;
+}
+
+/** As it is counted: a subagent that waits makes its parent wait. */
+export function shownStatus({ status, asking }: Card): Status {
+  return asking ? "waiting" : status;
 }
 
 /** Where to go for a card: to its subagent, if only that needs the user. */

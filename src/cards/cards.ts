@@ -6,6 +6,9 @@ import type { Settings } from "../room/settings.ts";
 import type { IdleStops } from "../runs/idle-stops.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
+import type { Boards } from "../teams/boards.ts";
+import type { Cohorts } from "../teams/cohorts.ts";
+import { pipelineOf, quietSince } from "./cohort.ts";
 import { type Card, makeCard, needsUser } from "./card.ts";
 import { subagentOf } from "./subagents.ts";
 
@@ -23,7 +26,7 @@ export class Cards {
     private readonly fleet: Fleet,
     private readonly places: Places,
     private readonly settings: Settings,
-    private readonly ties: { runs: Runs; idleStops: IdleStops; store: Store },
+    private readonly ties: { runs: Runs; idleStops: IdleStops; store: Store; cohorts: Cohorts; boards: Boards },
   ) {
     const renew = (id: string): void => {
       if (this.forget(id)) this.announce("routine");
@@ -32,8 +35,16 @@ export class Cards {
     ties.runs.changed.on(
       ({ type, launcher = "" }) => type === "subagent" && ties.store.afterCommit(() => renew(launcher)),
     );
+    ties.cohorts.changed.on((cohort) => {
+      for (const { id } of ties.cohorts.membersOf(cohort)) this.forget(id);
+      this.announce("routine");
+    });
     fleet.changed.on((agents) => {
-      for (const { parent } of agents) if (parent !== undefined) this.forget(parent);
+      for (const agent of agents) {
+        if (agent.parent !== undefined) this.forget(agent.parent);
+        // Whether a stage has stalled depends on every member, and shows on its owner's card.
+        if (agent.team) this.forget(this.teamTies(agent).pipeline?.owner?.id ?? "");
+      }
       // A turn may have moved its checkout to another branch.
       const moved = places.refresh(agents.filter((agent) => this.hasJustFinished(agent)).map((agent) => agent.cwd));
       if (moved) this.made = new WeakMap();
@@ -58,6 +69,7 @@ export class Cards {
       makeCard(agent, this.places.of(agent.cwd), this.settings.config, Date.now(), {
         subagents: runs.childrenOf(agent.id).map((run) => subagentOf(run, this.fleet.live.get(run.agent))),
         idleStop: idleStops.of(agent.id),
+        ...this.teamTies(agent),
       }),
     );
   }
@@ -71,6 +83,14 @@ export class Cards {
   remake(change: Change): void {
     this.made = new WeakMap();
     this.announce(change);
+  }
+
+  private teamTies({ id, team, ended }: Agent) {
+    const { cohorts, boards } = this.ties;
+    const cohort = ended ? undefined : cohorts.get(team?.cohort);
+    const pipeline = cohort && pipelineOf(cohorts, cohort, boards.of(cohort.checkout));
+    const isOwner = pipeline !== undefined && pipeline.owner?.id === id;
+    return { pipeline, teamQuietSince: isOwner ? quietSince(cohorts.membersOf(pipeline.cohort), pipeline.progress) : undefined };
   }
 
   private forget(id: string): boolean {

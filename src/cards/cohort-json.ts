@@ -26,7 +26,7 @@ export function stageJson(pipeline: Pipeline | undefined) {
   return {
     name: progress.stage.name,
     owner: owner?.role ?? null,
-    owner_live: owner ? owner.agent !== undefined : null,
+    owner_live: owner ? owner.id !== undefined : null,
     since: timestamp(progress.since),
   };
 }

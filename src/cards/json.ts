@@ -3,6 +3,7 @@ import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { isWorking } from "../fleet/children.ts";
 import { timestamp } from "../runs/json.ts";
 import { type Card, contextPercent, contextSeverity, modelLabel, reasonOf, taskOf } from "./card.ts";
+import { stageJson } from "./cohort-json.ts";
 import type { Subagent } from "./subagents.ts";
 
 export type CardJson = ReturnType<typeof cardJson>;
@@ -31,9 +32,10 @@ export function cardJson(card: Card, reader: Reader) {
     name: agent.name ?? agent.petName,
     name_explicit: agent.name !== undefined,
     pet_name: agent.petName,
-    profile: null,
+    profile: agent.profile ?? null,
     role: agent.role ?? null,
-    team: null,
+    team: agent.team?.name ?? null,
+    stage: stageJson(card.pipeline),
     mode: agent.mode ?? null,
     me: agent.id === reader.me,
     parent: agent.parent ?? null,

@@ -54,6 +54,8 @@ export interface Group extends Described {
   verbs: Record<string, () => Promise<{ command: Command | Group }>>;
   /** The verb that runs when the next word names none. */
   defaultVerb?: string;
+  /** Can refuse the words that are about to go to the default verb, which the user did not name. */
+  checkShortForm?(words: readonly string[], help: () => string): void;
   /** Headings for `--help`, with the verbs under each. */
   headings?: Record<string, readonly string[]>;
 }

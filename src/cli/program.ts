@@ -62,6 +62,10 @@ async function declare(parser: Parser, node: Command | Group, words: string[], a
   const [next = "", ...rest] = words;
   // Any other word may be an alias, which only the loaded verbs know.
   const wanted = Object.hasOwn(node.verbs, next) ? next : next.startsWith("@") ? node.defaultVerb : undefined;
+  parser.hook("preSubcommand", (_, verb) => {
+    const isShort = verb.name() === node.defaultVerb && next !== node.defaultVerb;
+    if (isShort) node.checkShortForm?.(words, () => parser.helpInformation());
+  });
   for (const [name, load] of Object.entries(node.verbs)) {
     if (wanted !== undefined && name !== wanted) continue;
     const { command } = await load();

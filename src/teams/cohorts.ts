@@ -7,7 +7,7 @@ import type { Cohort } from "./cohort.ts";
 import { isOpen } from "./ledger.ts";
 
 /** The hold of a member whose board is short of `Done`. */
-const BOARD_HOLD = "board";
+export const BOARD_HOLD = "board";
 
 /** Every cohort that the room has had, with the live ones in memory. */
 export class Cohorts {

@@ -6,7 +6,9 @@ import type { Cohorts } from "./cohorts.ts";
 import type { Errands } from "./errands.ts";
 
 /** The features that teams are built on. */
-export interface Below extends RunParts {
+export interface Below extends RunsBelow {
+  /** Stops these agents as `rimz agents stop` does. `choose` is called in the transaction. */
+  stopAgents(call: Call, choose: () => Agent[]): Promise<Stopped>;
   signals: Signals;
 }
 

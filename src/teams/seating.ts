@@ -1,15 +1,15 @@
-import type { Team } from "../definitions/team.ts";
-import type { Agent } from "../fleet/agent.ts";
+import type { Launched } from "../launch/launcher.ts";
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
-import { type Cohort, hasBoard, ownerOf, rulesOf } from "./cohort.ts";
+import { hasBoard, ownerOf, rulesOf } from "./cohort.ts";
 import { rewake } from "./notices.ts";
 import type { Parts } from "./parts.ts";
 
 /** Inside the transaction that registers members: of a new cohort, or of one that comes back or gains a seat. */
-export function seat(parts: Parts, agents: readonly Agent[], team: Team | undefined): Cohort | undefined {
-  const { cohorts, boards, directory } = parts;
+export function seat(parts: Parts, { agents, team, occasion, launcher, prompted, request }: Launched): void {
+  const { cohorts, boards, directory, errands } = parts;
+  for (const agent of agents) if (agent.follows !== undefined) errands.handOver(agent);
   const first = agents.find((agent) => agent.team);
-  if (!first?.team) return undefined;
+  if (!first?.team) return;
   const { name, cohort: id, checkout } = first.team;
   const known = cohorts.get(id);
   const rules = team ? rulesOf(team) : (known?.rules ?? { leader: undefined, stages: [], roles: [], scratchFiles: [] });
@@ -22,5 +22,7 @@ export function seat(parts: Parts, agents: readonly Agent[], team: Team | undefi
   const stage = hasBoard(rules) ? boards.of(checkout)?.stage.name : undefined;
   const owner = agents.find(({ role }) => role !== undefined && role === ownerOf(rules, stage));
   if (owner && stage !== undefined) rewake(parts, cohort, owner, stage);
-  return cohort;
+  if (occasion !== "launch" || !launcher || !prompted || !hasBoard(rules)) return;
+  const task = request.description ?? request.prompt ?? "";
+  errands.begin(cohort, launcher, prompted, { task, detached: request.detach === true });
 }

@@ -6,6 +6,7 @@ import { driveMethods } from "./drive-methods.ts";
 import { Errands } from "./errands.ts";
 import { announceFlip } from "./notices.ts";
 import type { Below, Parts } from "./parts.ts";
+import { seat } from "./seating.ts";
 
 /** Joins cohorts to the launches that seat them, the boards that they work from and the queue that wakes them. */
 export function teamServices(below: Below) {
@@ -15,6 +16,7 @@ export function teamServices(below: Below) {
   const edits = new BoardEdits(store, boards);
   const errands = new Errands({ ...below, boards, cohorts });
   const parts: Parts = { ...below, boards, cohorts, edits, errands };
+  below.launcher.launched.on((launched) => seat(parts, launched));
   edits.flipped.on((flip) => {
     announceFlip(parts, flip);
     errands.flipped(flip);

@@ -5,15 +5,19 @@ import { takeFlag } from "../flag-values.ts";
 import { type Briefing, type LaunchPlace, MAX_INSTRUCTION_BYTES } from "../launch.ts";
 import { type Settings, settingsInForce, withSettings } from "./launch-settings.ts";
 
-/** The commands that only talk or read. */
+/** The commands that only talk or read, or write to a team's board. */
 const ALLOWED = [
   "Bash(rimz asks)",
   ...["message", "agents list", "agents show", "agents wait", "asks list", "asks show", "transcript"].map(
     (command) => `Bash(rimz ${command} *)`,
   ),
+  ...["flip", "record", "list", "show", "wait"].map((verb) => `Bash(rimz teams ${verb} *)`),
 ];
-/** With these a message would launch an agent, read a file, dismiss an ask, hide its sender or leave the room. */
-const ASKED = ["create", "file", "force", "no-from", "root"].map((flag) => `Bash(rimz message *--${flag}*)`);
+/** With these a command would launch an agent, read a file, dismiss an ask, hide its sender or leave the room. */
+const ASKED = [
+  ...["create", "file", "force", "no-from", "root"].map((flag) => `Bash(rimz message *--${flag}*)`),
+  ...["record *--file", "record *--root", "flip *--root"].map((words) => `Bash(rimz teams ${words}*)`),
+];
 const ALLOWS_MESSAGES = /^Bash(\((rimz( message)?[: ]?)?\*\))?$/;
 
 export function briefed(place: LaunchPlace, { text, mode, delegates }: Briefing): string[] {

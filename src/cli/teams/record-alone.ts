@@ -17,9 +17,10 @@ export async function recordAlone(entry: { section: string; text: string }, { en
   const cache = join(rimzHome(env), "cache");
   makeDirectory(cache);
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(5 + 10 * Math.random())) {
-    using lock = takeLock(join(cache, "boards.lock"));
+    const lock = takeLock(join(cache, "boards.lock"));
     if (!lock) continue;
     saveEdit(checkout, openBoard(checkout), edit);
+    lock.close();
     return { by: "user" };
   }
   throw new UserError("failed", "another `rimz teams record` holds the board", { fix: "try again once it has ended" });

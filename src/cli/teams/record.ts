@@ -2,7 +2,8 @@ import { UserError } from "../../os/errors.ts";
 import { recordedSection } from "../../teams/board-text.ts";
 import { MAX_ENTRY_BYTES, tooLong } from "../../teams/record.ts";
 import { defineCommand, optional, toggle, valued } from "../command.ts";
-import { connect, hasRoom } from "../connect.ts";
+import { connect } from "../connect.ts";
+import { roomIfAny } from "./room.ts";
 import { readInput } from "../input.ts";
 import { leadingTarget } from "./target.ts";
 
@@ -30,9 +31,9 @@ export const command = defineCommand({
     }
     const section = recordedSection(word);
     const text = texts[0] ?? (await readInput(file, MAX_ENTRY_BYTES, tooLong("entry")));
-    const { by } =
-      target || hasRoom(context)
-        ? await connect(context).call("teams.record", { target, section, text })
+    const room = target || context.root ? connect(context) : roomIfAny(context);
+    const { by } = room
+        ? await room.call("teams.record", { target, section, text })
         : await (await import("./record-alone.ts")).recordAlone({ section, text }, context);
     context.out.print(`recorded ${section} @${by}`);
   },

@@ -5,6 +5,7 @@ import { childPaneAt } from "./child-lines.ts";
 import { cockpit, emptyRoom, footer, help } from "./chrome.ts";
 import { groupHeader } from "./group-header.ts";
 import type { Model, Row } from "./model.ts";
+import { pipelineLine } from "./pipeline-line.ts";
 
 /** One sidebar's own part of what it shows. */
 export interface Viewport {
@@ -33,7 +34,7 @@ export interface Frame {
 }
 
 /** A row, whose lines are drawn only if it is in view, or lines that belong to none. */
-type Block = Row | { type: "text"; lines: Line[] };
+type Block = Row | { type: "text"; lines: Line[]; lastLeadsTo?: Row | undefined };
 
 const MARGIN = gap(1);
 const SELECTED = span("▌", { tone: "accent" });
@@ -77,7 +78,7 @@ export function renderFrame(model: Model, view: Viewport): Frame {
       const childPane =
         card && childPaneAt(card, index - lines.length, view.expand || row?.key === view.selected, model.now);
       if (childPane) frame.childPanes.set(frame.targets.length, childPane);
-      frame.targets.push(row);
+      frame.targets.push(block.type === "text" && index === lines.length - 1 ? block.lastLeadsTo : row);
       frame.animated ||= spins;
     }
     at += lines.length;
@@ -92,11 +93,13 @@ export function renderFrame(model: Model, view: Viewport): Frame {
   return { ...frame, lines: frame.lines.slice(0, view.height).map((line) => clip(line, view.width)) };
 }
 
-function bodyBlocks({ agents, groups }: Model, width: number): Block[] {
-  const body = groups.flatMap((group): Block[] => [
-    { type: "text", lines: [[], groupHeader(group, width)] },
-    ...group.rows,
-  ]);
+function bodyBlocks({ agents, groups, now }: Model, width: number): Block[] {
+  const body = groups.flatMap((group): Block[] => {
+    const { pipeline, rows } = group;
+    const lines = [[], groupHeader(group, width), ...(pipeline ? [pipelineLine(pipeline, width, now)] : [])];
+    const lastLeadsTo = pipeline && rows.find(({ key }) => key === pipeline.owner?.id);
+    return [{ type: "text", lines, lastLeadsTo }, ...rows];
+  });
   return agents === 0 ? [{ type: "text", lines: emptyRoom(width) }, ...body] : body;
 }
 
@@ -125,7 +128,8 @@ function revealing(
   for (const [index, block] of blocks.entries()) {
     const lines = linesOf(block);
     // The first row of a group brings its header along.
-    const header = blocks[index - 1]?.type === "text" ? 2 : 0;
+    const above = blocks[index - 1];
+    const header = above?.type === "text" ? above.lines.length : 0;
     if (block.type !== "text" && block.key === selected)
       return Math.min(
         start - Math.min(header, Math.max(0, room - lines.length)),

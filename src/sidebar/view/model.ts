@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
-import { type Card, paneOf } from "../../cards/card.ts";
+import { type Card, paneOf, shownStatus } from "../../cards/card.ts";
+import { type Pipeline, unitStatuses } from "../../cards/cohort.ts";
 import { inAttentionOrder, type Standing, standingOf } from "../../cards/order.ts";
 import type { Config } from "../../config/keys.ts";
 import type { PaneProgram } from "../../fleet/pane-programs.ts";
@@ -30,6 +31,8 @@ export interface Group {
   name: string;
   /** Of a checkout, once it has been read. */
   git: GitStanding | undefined;
+  /** Where one team with stages works here. */
+  pipeline: Pipeline | undefined;
   rows: Row[];
 }
 
@@ -76,12 +79,15 @@ export function buildModel({ root, path, cards, processes, gitOf, alerts, focusK
   let costUsd: number | undefined;
   const rows: Row[] = [];
   const channels = new Set<string>();
+  const teams = new Map<string, Card[]>();
   for (const card of cards) {
     if (card.agent.channel) channels.add(card.lane);
-    if (card.tracked) counts[card.asking ? "waiting" : card.status]++;
+    if (card.tracked && card.agent.team) teams.getOrInsertComputed(card.agent.team.cohort, () => []).push(card);
+    else if (card.tracked) counts[shownStatus(card)]++;
     if (card.costUsd !== undefined) costUsd = (costUsd ?? 0) + card.costUsd;
     rows.push(agentRows.getOrInsertComputed(card, agentRow));
   }
+  for (const members of teams.values()) for (const status of unitStatuses(members)) counts[status]++;
   const ordered = inAttentionOrder([...rows, ...processes], standing, config, now);
   return {
     name: basename(root),
@@ -146,6 +152,17 @@ function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>, git
   const namesakes = Map.groupBy(sorted, ({ type, name }) => `${type} ${name}`);
   return sorted.map(({ key, type, name, git, rows }) => {
     const shared = (namesakes.get(`${type} ${name}`)?.length ?? 0) > 1;
-    return { key, type, name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name, git, rows };
+    return { key, type, name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name, git, pipeline: onlyPipeline(rows), rows };
   });
+}
+
+function onlyPipeline(rows: Row[]): Pipeline | undefined {
+  let found: Pipeline | undefined;
+  for (const row of rows) {
+    const pipeline = row.type === "agent" ? row.card.pipeline : undefined;
+    if (!pipeline?.cohort.rules.stages.length) continue;
+    if (found && found.cohort.id !== pipeline.cohort.id) return undefined;
+    found = pipeline;
+  }
+  return found;
 }
