@@ -8,8 +8,8 @@ import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Boards } from "../teams/boards.ts";
 import type { Cohorts } from "../teams/cohorts.ts";
-import { pipelineOf, quietSince } from "./cohort.ts";
 import { type Card, makeCard, needsUser } from "./card.ts";
+import { pipelineOf, quietSince } from "./cohort.ts";
 import { subagentOf } from "./subagents.ts";
 
 /** `urgent` when an agent has just come to need the user; `aged` when only time has passed. */
@@ -90,7 +90,10 @@ export class Cards {
     const cohort = ended ? undefined : cohorts.get(team?.cohort);
     const pipeline = cohort && pipelineOf(cohorts, cohort, boards.of(cohort.checkout));
     const isOwner = pipeline !== undefined && pipeline.owner?.id === id;
-    return { pipeline, teamQuietSince: isOwner ? quietSince(cohorts.membersOf(pipeline.cohort), pipeline.progress) : undefined };
+    return {
+      pipeline,
+      teamQuietSince: isOwner ? quietSince(cohorts.membersOf(pipeline.cohort), pipeline.progress) : undefined,
+    };
   }
 
   private forget(id: string): boolean {

@@ -17,7 +17,10 @@ import type { Cards } from "./cards.ts";
 import { needy, pipelineOf, stateOf } from "./cohort.ts";
 import { type CohortJson, cohortJson, type StageJson, stageJson } from "./cohort-json.ts";
 
-type Parts = Pick<TeamParts, "boards" | "cohorts" | "directory" | "fleet" | "places" | "room" | "settings" | "waits"> & {
+type Parts = Pick<
+  TeamParts,
+  "boards" | "cohorts" | "directory" | "fleet" | "places" | "room" | "settings" | "waits"
+> & {
   cards: Cards;
 };
 

@@ -1,6 +1,7 @@
 import { Cards } from "../cards/cards.ts";
 import { cardMethods } from "../cards/methods.ts";
 import { markCardsRead } from "../cards/reading.ts";
+import { teamMethods } from "../cards/team-methods.ts";
 import { controlMethods } from "../fleet/control.ts";
 import { fleetSchema } from "../fleet/schema.ts";
 import { fleetServices } from "../fleet/services.ts";
@@ -26,9 +27,12 @@ import { Docking } from "../sidebar/panes/docking.ts";
 import { Sidebars } from "../sidebar/panes/sidebars.ts";
 import { markTabs } from "../sidebar/panes/tab-marks.ts";
 import { RoomView } from "../sidebar/room-view.ts";
+import { Signals, signalsSchema } from "../signals/signals.ts";
 import { installHookScript } from "../spool/hook-script.ts";
 import { Spool, spoolSchema } from "../spool/spool.ts";
 import { Store } from "../store/store.ts";
+import { teamsSchema } from "../teams/schema.ts";
+import { teamServices } from "../teams/services.ts";
 import { transcriptSchema } from "../transcript/schema.ts";
 import { transcriptServices } from "../transcript/services.ts";
 import { worktreesSchema } from "../worktrees/schema.ts";
@@ -44,6 +48,8 @@ export const schemas = [
   messagesSchema,
   worktreesSchema,
   runsSchema,
+  signalsSchema,
+  teamsSchema,
   transcriptSchema,
 ];
 
@@ -63,8 +69,11 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const launcher = new Launcher({ ...below, sidebarFor: (width: number) => docking.sidebarFor(width) });
   const supervision = runServices({ ...below, launcher });
   const { runs, idleStops } = supervision;
-  const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store });
-  const parts = { ...below, launcher, runs, cards, standings: worktrees.standings };
+  const stop = supervision.methods["agents.stop"].run;
+  const teams = teamServices({ ...below, launcher, stop, signals: new Signals(store) });
+  const { cohorts, boards, flipped } = teams;
+  const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store, cohorts, boards });
+  const parts = { ...below, launcher, runs, cards, cohorts, boards, flipped, standings: worktrees.standings };
 
   markCardsRead(cards, agents.fleet, room);
   markTabs(room, cards);
@@ -88,6 +97,8 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       ...paneServices(parts).methods,
       ...worktrees.methods,
       ...supervision.methods,
+      ...teams.methods,
+      ...teamMethods(parts),
       ...transcript.methods,
       ...cardMethods({ ...parts, transcript }),
       ...sidebarMethods(view, parts),
@@ -99,6 +110,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       messages.courier.start();
       worktrees.start();
       supervision.start();
+      teams.start();
       transcript.start();
     },
     /** Once a second. */

@@ -23,7 +23,8 @@ export function boardMethods(parts: Parts) {
   function readFlip(params: v.InferOutput<typeof FlipParams>, id: string, caller: Caller): FlipRequest {
     const { target, team, stage } = params;
     const note = checkedText(params.note, "note");
-    if (plainLine(note) === "") throw new UserError("failed", "the note is blank", { fix: "say where the work stands" });
+    if (plainLine(note) === "")
+      throw new UserError("failed", "the note is blank", { fix: "say where the work stands" });
     const { me, member } = callingMember(parts, caller);
     const where = target ?? { checkout: checkoutOf(caller, member), team };
     const found = boardsMeant(parts, where, member);

@@ -91,6 +91,7 @@ export function notLive(
   if (live.length === 0 && !names.includes(team))
     return new UserError("failed", `there is no team ${team}`, { fix: `teams: ${names.join(", ")}` });
   return new UserError("failed", `${name} is not live`, {
-    fix: live.length > 0 ? `live: ${live.map(addressOf).join(", ")}` : `bring it back with \`rimz teams resume ${name}\``,
+    fix:
+      live.length > 0 ? `live: ${live.map(addressOf).join(", ")}` : `bring it back with \`rimz teams resume ${name}\``,
   });
 }

@@ -1,38 +1,41 @@
+import { errorMessage } from "../os/errors.ts";
 import { decideOnce } from "../rpc/calls.ts";
-import { method } from "../rpc/method.ts";
-import { stopAgents } from "../runs/stop-methods.ts";
+import { type Call, method } from "../rpc/method.ts";
 import { addressOf, type Cohort } from "./cohort.ts";
 import { isOpen } from "./ledger.ts";
 import type { Parts } from "./parts.ts";
 import { liveCohort, Target } from "./select.ts";
 
 export function driveMethods(parts: Parts) {
-  const { store, fleet, cohorts, boards, errands } = parts;
+  const { store, cohorts, boards, errands } = parts;
 
-  /** A cohort and its members, chosen once for all the retries of a call. */
-  function choose(id: string, find: () => Cohort) {
-    return decideOnce(store, `${id}.cohort`, () => {
-      const cohort = find();
+  /** A cohort and its members, chosen once for all the retries of a call. Each member gets a call of its own. */
+  function choose(target: Target, { id, caller }: Call, chosen?: (cohort: Cohort) => void) {
+    const { decision } = decideOnce(store, id, () => {
+      const cohort = liveCohort(parts, target, caller);
+      chosen?.(cohort);
       const members = cohorts.membersOf(cohort).map(({ id, role, petName }) => ({ id, handle: `@${role ?? petName}` }));
-      return { cohort, members };
-    }).decision;
+      return { instance: addressOf(cohort), checkout: cohort.checkout, members };
+    });
+    const members = decision.members.map((member) => ({ ...member, call: { id: `${id}.${member.id}`, caller } }));
+    return { ...decision, members };
+  }
+
+  async function stopMember(ref: string, call: Call): Promise<string | null> {
+    try {
+      return (await parts.stop({ ref, all: false }, call)).find(({ error }) => error !== null)?.error ?? null;
+    } catch (error) {
+      // It may have ended by itself meanwhile.
+      return parts.fleet.live.has(ref) ? errorMessage(error) : null;
+    }
   }
 
   return {
     "teams.stop": method(Target, async (target, call) => {
-      const { cohort, members } = choose(call.id, () => liveCohort(parts, target, call.caller));
-      const stopped = await stopAgents(parts, call, () => {
-        errands.drop(cohort);
-        return members.flatMap(({ id }) => fleet.live.get(id) ?? []);
-      });
-      const progress = boards.look(cohort.checkout);
-      const errorOf = (member: string): string | null =>
-        stopped.find(({ id, error }) => error && (id === member || fleet.record(id)?.parent === member))?.error ?? null;
-      return {
-        instance: addressOf(cohort),
-        members: members.map(({ id, handle }) => ({ handle, error: errorOf(id) })),
-        heldAt: isOpen(progress) ? progress?.stage.name : undefined,
-      };
+      const { instance, checkout, members } = choose(target, call, (cohort) => errands.drop(cohort));
+      const stops = members.map(async ({ id, handle, call }) => ({ handle, error: await stopMember(id, call) }));
+      const [stopped, progress] = [await Promise.all(stops), boards.look(checkout)];
+      return { instance, members: stopped, heldAt: isOpen(progress) ? progress?.stage.name : undefined };
     }),
   };
 }

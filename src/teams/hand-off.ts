@@ -20,7 +20,11 @@ export async function requireClean({ checkout, git }: Cohort, { env, confinedAs 
   if (rows.length === 0) return;
   const more = rows.length > MOST_NAMED ? [`and ${rows.length - MOST_NAMED} more`] : [];
   const paths = [...rows.slice(0, MOST_NAMED).map((row) => row.slice(3)), ...more];
-  throw new UserError("failed", ["a hand-off needs a clean checkout, and these are not committed:", ...paths].join("\n"), {
-    fix: "commit what belongs to the work, remove the rest, and flip again",
-  });
+  throw new UserError(
+    "failed",
+    ["a hand-off needs a clean checkout, and these are not committed:", ...paths].join("\n"),
+    {
+      fix: "commit what belongs to the work, remove the rest, and flip again",
+    },
+  );
 }

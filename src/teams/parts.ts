@@ -1,4 +1,6 @@
-import type { Parts as RunParts } from "../runs/parts.ts";
+import type { Call } from "../rpc/method.ts";
+import type { Below as RunsBelow } from "../runs/parts.ts";
+import type { Stopped } from "../runs/stop-methods.ts";
 import type { Signals } from "../signals/signals.ts";
 import type { BoardEdits } from "./board-edits.ts";
 import type { Boards } from "./boards.ts";
@@ -7,8 +9,8 @@ import type { Errands } from "./errands.ts";
 
 /** The features that teams are built on. */
 export interface Below extends RunsBelow {
-  /** Stops these agents as `rimz agents stop` does. `choose` is called in the transaction. */
-  stopAgents(call: Call, choose: () => Agent[]): Promise<Stopped>;
+  /** What `rimz agents stop` does. */
+  stop(target: { ref: string; all: boolean }, call: Call): Stopped | Promise<Stopped>;
   signals: Signals;
 }
 

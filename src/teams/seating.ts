@@ -1,5 +1,5 @@
-import type { Launched } from "../launch/launcher.ts";
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
+import type { Launched } from "../launch/launcher.ts";
 import { hasBoard, ownerOf, rulesOf } from "./cohort.ts";
 import { rewake } from "./notices.ts";
 import type { Parts } from "./parts.ts";
@@ -16,7 +16,16 @@ export function seat(parts: Parts, { agents, team, occasion, launcher, prompted,
   const root = findCheckout(checkout)?.root;
   // Where it was outside Git, it stays so: a repository there now may be a member's work.
   const git = root === undefined || (known && !known.git) ? undefined : { root, directory: gitDirectories(root).own };
-  const cohort = { ...known, id, team: name, lane: directory.laneOf(first), checkout, git, rules, launchedAt: Date.now() };
+  const cohort = {
+    ...known,
+    id,
+    team: name,
+    lane: directory.laneOf(first),
+    checkout,
+    git,
+    rules,
+    launchedAt: Date.now(),
+  };
   cohorts.open(cohort);
 
   const stage = hasBoard(rules) ? boards.of(checkout)?.stage.name : undefined;

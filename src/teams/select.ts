@@ -23,7 +23,8 @@ export function catalogueFor({ places, settings }: Finder, { env }: Caller): Cat
 export function inLane({ places }: Finder, cohorts: readonly Cohort[], lane: string): Cohort[] {
   const own = cohorts.filter((cohort) => cohort.lane === lane);
   const isThere = ({ checkout }: Cohort): boolean =>
-    basename(checkout) === lane || (lane === MAIN_LANE ? checkout === places.root : places.of(checkout).branch === lane);
+    basename(checkout) === lane ||
+    (lane === MAIN_LANE ? checkout === places.root : places.of(checkout).branch === lane);
   return own.length > 0 ? own : cohorts.filter(isThere);
 }
 

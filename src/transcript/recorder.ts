@@ -8,9 +8,9 @@ import type { Sender } from "../messages/message.ts";
 import type { Queue } from "../messages/queue.ts";
 import type { Prompted, Receipts } from "../messages/receipts.ts";
 import type { Emitter } from "../os/emitter.ts";
-import type { Flip } from "../teams/flip.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
+import type { Flip } from "../teams/flip.ts";
 import { type Party, SCOPES } from "./entry.ts";
 import type { Draft, Log } from "./log.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { applyEdit, countEntry, type Edit, entryOf, recordedSection, sectionText } from "../../src/teams/board-text.ts";
-import { checkStage, type Cohort, isHandOff } from "../../src/teams/cohort.ts";
+import { type Cohort, checkStage, isHandOff } from "../../src/teams/cohort.ts";
 import { flipText, progressOf } from "../../src/teams/ledger.ts";
 import { noticeText } from "../../src/teams/notices.ts";
 import { formatStamp, readStamp } from "../../src/teams/stamp.ts";
@@ -88,7 +88,11 @@ describe("the ledger", () => {
   const at = (minute: number) => Date.UTC(2027, 0, 4, 9, minute);
   const boardOf = (...flips: [number, string][]) =>
     flips.reduce((board, [minute, to]) => {
-      const entry = entryOf(formatStamp(at(minute), "Asia/Kolkata"), "a", flipText(stageIn(board)?.name, to, "x -> y\n— z"));
+      const entry = entryOf(
+        formatStamp(at(minute), "Asia/Kolkata"),
+        "a",
+        flipText(stageIn(board)?.name, to, "x -> y\n— z"),
+      );
       return applyEdit(board, { section: "Progress", entry, stage: { name: to, owner: undefined } });
     }, "");
 
@@ -102,7 +106,11 @@ describe("the ledger", () => {
   });
 
   test("stops its clock at Done, and starts another run after it", () => {
-    const done: [number, string][] = [[0, "Build"], [5, "Done"], [7, "Done"]];
+    const done: [number, string][] = [
+      [0, "Build"],
+      [5, "Done"],
+      [7, "Done"],
+    ];
     expect(progressOf(boardOf(...done), undefined)).toMatchObject({ since: at(5), startedAt: at(0) });
     const again = progressOf(boardOf(...done, [30, "Build"]), undefined);
     expect([again.startedAt, again.spent]).toEqual([at(30), {}]);
@@ -127,12 +135,21 @@ describe("a flip", () => {
   const rules = { leader: "lead", stages: ["Plan", "Build", "Loose", "Wrap"], roles, scratchFiles: [] };
 
   test("is a hand-off only from a stage of one's own to another's, or to Done", () => {
-    const moves = [["Plan", "Build"], ["Wrap", "Done"], ["Plan", "Wrap"], ["Build", "Plan"], [undefined, "Build"]];
+    const moves = [
+      ["Plan", "Build"],
+      ["Wrap", "Done"],
+      ["Plan", "Wrap"],
+      ["Build", "Plan"],
+      [undefined, "Build"],
+    ];
     expect(moves.map(([from, to]) => isHandOff(rules, "lead", from, to))).toEqual([true, true, false, false, false]);
   });
 
   test("needs a declared stage with an owner", () => {
-    const check = (stage: string, changes = {}) => () => checkStage({ team: "t", rules: { ...rules, ...changes } } as Cohort, stage);
+    const check =
+      (stage: string, changes = {}) =>
+      () =>
+        checkStage({ team: "t", rules: { ...rules, ...changes } } as Cohort, stage);
     expect(check("plan")).toThrow("no stage 'plan'");
     expect(check("Loose")).toThrow("owns Loose");
     expect(check("Plan", { roles: [] })).toThrow("owns a stage");
@@ -141,7 +158,9 @@ describe("a flip", () => {
 
   test("tells the owner what happened, and any but the leader whom to talk to", () => {
     const notice = (from: string | undefined, to: string) => noticeText({ rules, from, to, by: "user", note: "n" });
-    expect(notice(undefined, "Plan")).toBe("@user opened the stage Plan. Plan is yours: pick it up from blackboard.md.\n\nNote: n");
+    expect(notice(undefined, "Plan")).toBe(
+      "@user opened the stage Plan. Plan is yours: pick it up from blackboard.md.\n\nNote: n",
+    );
     expect(notice("Plan", "Plan")).toStartWith("@user re-opened Plan. It is still yours");
     expect(notice("Plan", "Build")).toMatch(/^@user flipped the stage Plan -> Build\..*for the user to @lead;/s);
   });

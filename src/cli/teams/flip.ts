@@ -1,6 +1,6 @@
 import { UserError } from "../../os/errors.ts";
-import { type Line, span } from "../../term/style.ts";
 import type { FlipReceipt } from "../../teams/flip.ts";
+import { type Line, span } from "../../term/style.ts";
 import { defineCommand, optional, valued } from "../command.ts";
 import { connect } from "../connect.ts";
 import { pipelineText } from "./phrases.ts";
@@ -11,7 +11,8 @@ const USAGE = "[TEAM#LANE] <STAGE> <NOTE>";
 
 export const command = defineCommand({
   summary: "Move a team's board to a stage, and wake that stage's owner",
-  details: "A member that hands its stage on must have committed its work. `Done` ends the run; any other stage reopens it.",
+  details:
+    "A member that hands its stage on must have committed its work. `Done` ends the run; any other stage reopens it.",
   usage: USAGE,
   args: {
     cohort: optional("TEAM#LANE, left out in the team's own worktree"),
@@ -20,7 +21,10 @@ export const command = defineCommand({
   },
   flags: { team: valued("NAME", "Which of several teams in this worktree") },
   dashedText: "always",
-  examples: ['rimz teams flip Review "committed; see implement-notes.md"', 'rimz teams flip forge#feat-x Done "dropped"'],
+  examples: [
+    'rimz teams flip Review "committed; see implement-notes.md"',
+    'rimz teams flip forge#feat-x Done "dropped"',
+  ],
   async run({ team, ...words }, context) {
     const { target, rest } = leadingTarget([words.cohort, words.stage, words.note]);
     const [stage, note, extra] = rest;

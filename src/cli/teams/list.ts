@@ -9,7 +9,7 @@ import { defineCommand, json } from "../command.ts";
 import { lookUpTeams } from "./look.ts";
 import { ageOf, stageText, stateCell, titles } from "./phrases.ts";
 
-const ORDER = ["blocked", "paused", "idle", "working", "done"] as const;
+const ORDER = ["blocked", "paused", "idle", "working", "done"];
 
 export const command = defineCommand({
   summary: "List the live teams, with those that need you first",
@@ -39,7 +39,12 @@ function formatTeams(teams: TeamJson[]): (Line | string)[] {
   const lines: (Line | string)[] = [[plural(cohorts.length, "cohort"), ...counts].join(" · ")];
 
   if (calls.length > 0) {
-    const rows = calls.map(({ who, status, since, reason }) => [span(`  ${who}`), status, span(ageOf(since)), brief(reason)]);
+    const rows = calls.map(({ who, status, since, reason }) => [
+      span(`  ${who}`),
+      status,
+      span(ageOf(since)),
+      brief(reason),
+    ]);
     lines.push("", [span("needs you", { bold: true })], ...table(rows));
   }
   const broken = teams.filter(({ error }) => error !== undefined);

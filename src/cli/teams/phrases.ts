@@ -26,7 +26,10 @@ export function stageText(stage: StageJson): string | undefined {
   return stage ? `${stageLabel(stage)}${stage.since ? ` for ${ageOf(stage.since)}` : ""}` : undefined;
 }
 
-export function stateCell({ state, last_activity_at }: CohortJson, { aged = state !== "working", more = "" } = {}): Span {
+export function stateCell(
+  { state, last_activity_at }: CohortJson,
+  { aged = state !== "working", more = "" } = {},
+): Span {
   return span(`${state}${aged ? ` ${ageOf(last_activity_at)}` : ""}${more}`, STATES[state]);
 }
 

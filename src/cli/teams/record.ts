@@ -3,8 +3,8 @@ import { recordedSection } from "../../teams/board-text.ts";
 import { MAX_ENTRY_BYTES, tooLong } from "../../teams/record.ts";
 import { defineCommand, optional, toggle, valued } from "../command.ts";
 import { connect } from "../connect.ts";
-import { roomIfAny } from "./room.ts";
 import { readInput } from "../input.ts";
+import { roomIfAny } from "./room.ts";
 import { leadingTarget } from "./target.ts";
 
 const USAGE = "[TEAM#LANE] <SECTION> [TEXT]";
@@ -20,7 +20,10 @@ export const command = defineCommand({
   },
   flags: { file: valued("PATH", "Read the entry from a file"), stdin: toggle("Read the entry from standard input") },
   dashedText: "always",
-  examples: ['rimz teams record Decisions "limits are per token"', "rimz teams record forge#feat-x Goal --file issue.md"],
+  examples: [
+    'rimz teams record Decisions "limits are per token"',
+    "rimz teams record forge#feat-x Goal --file issue.md",
+  ],
   async run({ file, stdin, ...words }, context) {
     const { target, rest } = leadingTarget([words.cohort, words.section, words.text]);
     const [word, ...texts] = rest;
@@ -33,8 +36,8 @@ export const command = defineCommand({
     const text = texts[0] ?? (await readInput(file, MAX_ENTRY_BYTES, tooLong("entry")));
     const room = target || context.root ? connect(context) : roomIfAny(context);
     const { by } = room
-        ? await room.call("teams.record", { target, section, text })
-        : await (await import("./record-alone.ts")).recordAlone({ section, text }, context);
+      ? await room.call("teams.record", { target, section, text })
+      : await (await import("./record-alone.ts")).recordAlone({ section, text }, context);
     context.out.print(`recorded ${section} @${by}`);
   },
 });

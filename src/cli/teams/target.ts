@@ -23,5 +23,7 @@ export function targetOf(word: string, worktree?: string): Target {
 /** Takes a leading `TEAM#LANE` off the words of `flip` or `record`. */
 export function leadingTarget(words: readonly (string | undefined)[]): { target: Target | undefined; rest: string[] } {
   const [first = "", ...others] = words.filter((word) => word !== undefined);
-  return /^[\w-]*#/.test(first) ? { target: targetOf(first), rest: others } : { target: undefined, rest: [first, ...others] };
+  return /^[\w-]*#/.test(first)
+    ? { target: targetOf(first), rest: others }
+    : { target: undefined, rest: [first, ...others] };
 }

@@ -53,7 +53,11 @@ export const command = defineCommand({
 
     const told = any && first ? [first] : [...cohorts.values()];
     const late = told.filter((cohort) => statusOf(cohort) === "timed_out");
-    out.note(late.map((cohort) => `${cohort.instance}: not Done after ${timeout} (stage: ${stageOf(cohort)}); cohort left running`));
+    out.note(
+      late.map(
+        (cohort) => `${cohort.instance}: not Done after ${timeout} (stage: ${stageOf(cohort)}); cohort left running`,
+      ),
+    );
     const results = told.map((cohort) => [cohort.instance, resultJson(cohort)] as const);
     if (out.isJson) out.json(teams.length > 1 ? Object.fromEntries(results) : results[0]?.[1]);
     const unfinished = told.map(statusOf).find((status) => status !== "completed");

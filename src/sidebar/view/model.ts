@@ -146,13 +146,20 @@ function groupRows(rows: Row[], root: string, channels: ReadonlySet<string>, git
       };
     },
   );
-  const rank = ({ key, type, git }: Group): number =>
+  const rank = ({ key, type, git }: Omit<Group, "pipeline">): number =>
     key === root ? 0 : type === "external" ? 3 : isFinished(git) ? 2 : 1;
   const sorted = groups.sort((a, b) => a.needsSince - b.needsSince || rank(a) - rank(b) || b.bornAt - a.bornAt);
   const namesakes = Map.groupBy(sorted, ({ type, name }) => `${type} ${name}`);
   return sorted.map(({ key, type, name, git, rows }) => {
     const shared = (namesakes.get(`${type} ${name}`)?.length ?? 0) > 1;
-    return { key, type, name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name, git, pipeline: onlyPipeline(rows), rows };
+    return {
+      key,
+      type,
+      name: shared ? `${name} (${basename(dirname(key))}/${basename(key)})` : name,
+      git,
+      pipeline: onlyPipeline(rows),
+      rows,
+    };
   });
 }
 
