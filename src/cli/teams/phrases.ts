@@ -18,7 +18,7 @@ export function pipelineText(stages: readonly string[], current: string | undefi
 }
 
 /** `Implement (@coder, not live)`. */
-export function stageLabel({ name, owner, owner_live }: NonNullable<StageJson>): string {
+function stageLabel({ name, owner, owner_live }: NonNullable<StageJson>): string {
   return owner === null ? name : `${name} (@${owner}${owner_live ? "" : ", not live"})`;
 }
 
