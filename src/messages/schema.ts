@@ -30,7 +30,8 @@ export const messagesSchema: Schema = {
        INSERT INTO message_counts VALUES (new.agent, new.lane, new.system, new.status, 1)
          ON CONFLICT DO UPDATE SET count = count + 1;
      END;
-     CREATE TRIGGER count_changed_message AFTER UPDATE OF status ON messages WHEN old.status <> new.status BEGIN
+     CREATE TRIGGER count_changed_message AFTER UPDATE OF status, agent ON messages
+       WHEN (old.status, old.agent) <> (new.status, new.agent) BEGIN
        UPDATE message_counts SET count = count - 1
          WHERE (agent, lane, system, status) = (old.agent, old.lane, old.system, old.status);
        INSERT INTO message_counts VALUES (new.agent, new.lane, new.system, new.status, 1)
