@@ -9,6 +9,7 @@ import type { Sender } from "../../src/messages/message.ts";
 import { Queue } from "../../src/messages/queue.ts";
 import { Receipts } from "../../src/messages/receipts.ts";
 import { messagesSchema } from "../../src/messages/schema.ts";
+import { Emitter } from "../../src/os/emitter.ts";
 import { Runs } from "../../src/runs/runs.ts";
 import { runsSchema } from "../../src/runs/schema.ts";
 import { Store } from "../../src/store/store.ts";
@@ -33,7 +34,15 @@ function stage({ reported = true, parent = false } = {}) {
   const log = new Log(store);
   const directory = { laneOf: ({ lane }) => lane };
   new Recorder(
-    { store, fleet, queue, directory, runs: new Runs(store, fleet), receipts: new Receipts(queue, fleet) },
+    {
+      flipped: new Emitter(),
+      store,
+      fleet,
+      queue,
+      directory,
+      runs: new Runs(store, fleet),
+      receipts: new Receipts(queue, fleet),
+    },
     log,
   );
   const arrival = { kind: "scripted", cwd: "/", muxInstance: "1", hooked: reported };
