@@ -15,6 +15,7 @@ describe.skipIf(missing("tmux"))("the demo", () => {
     const terminal = new Terminal(room, [room.rimz, "demo"]);
     await terminal.shows(/Its agents are scripted/);
     await terminal.shows(/✓ docs · scripted/);
+    await terminal.shows(/◉ Build/);
     await terminal.click(/Drop the old/);
     await terminal.shows(/Your answer/);
     terminal.type("keep it\r");

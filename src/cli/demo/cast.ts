@@ -16,7 +16,7 @@ export const CAST: Part[] = [
       "Move tax rates into the database [[tokens 43000]] [[ask Drop the old rates table?]] [[work 6]] [[say The rates are moved.]]",
   },
   {
-    spec: "scripted:coder,scripted:reviewer",
+    spec: "pair",
     worktree: "retry-queue",
     prompt:
       "Add backoff to the worker [[tokens 70000]] [[child 25 find callers]] [[work 30]] [[run git push origin retry-queue]] " +
@@ -34,6 +34,27 @@ export const CAST: Part[] = [
   },
 ];
 
+/** The demo's `agents.toml`. */
+export const DEFINITIONS = `[profiles.actor]
+agent = "scripted"
+
+[agents.teams.pair]
+leader = "coder"
+stages = ["Build", "Review"]
+roles = [
+  { role = "coder", profile = "actor", owns = ["Build"] },
+  { role = "reviewer", profile = "actor", owns = ["Review"] },
+]
+`;
+
+/** Scripted agents run no commands, so this makes the team's flips in their names, each when its turn has ended. */
+export const PROMPTER = `rimz=$1 coder=$2 reviewer=$3
+"$rimz" agents wait "$coder" &&
+  RIMZ_AGENT_ID=$coder "$rimz" teams flip Review "Backoff is committed [[work 10]] [[say The change is sound.]]" &&
+  "$rimz" agents wait "$reviewer" &&
+  RIMZ_AGENT_ID=$reviewer "$rimz" teams record Result "The worker backs off, and the review is clear." &&
+  RIMZ_AGENT_ID=$reviewer "$rimz" teams flip Done "Reviewed"`;
+
 export const TOUR = `This is the RimZ demo. Its agents are scripted: no model is called, and
 nothing of yours is read or changed.
 
@@ -42,6 +63,7 @@ nothing of yours is read or changed.
 
   rimz agents list           the same, for scripts
   rimz agents show @rates    why it is in its status
+  rimz teams show pair       a team, and the stage that it is at
   rimz agents scripted       one more agent, in this pane
 
 Press Ctrl-b, then d, to leave. The demo is then removed.

@@ -8,10 +8,11 @@ import { type Env, rimzHome } from "../../os/paths.ts";
 import { findProgram, run } from "../../os/run.ts";
 import { shellLine } from "../../os/shell.ts";
 import { resolveWorkspace } from "../../room/workspace.ts";
+import { clientOf } from "../connect.ts";
 import type { Context } from "../context.ts";
 import { type Opened, openRoom } from "../room/enter.ts";
 import { printFrame } from "../sidebar/frame.ts";
-import { CAST, TOUR } from "./cast.ts";
+import { CAST, DEFINITIONS, PROMPTER, TOUR } from "./cast.ts";
 import { keepDemo } from "./keeper.ts";
 
 const KEPT_VARIABLES = [
@@ -68,6 +69,8 @@ async function stage(context: Context, home: string, notice: string | undefined)
   mkdirSync(cwd);
   writeFileSync(join(home, "tour"), notice ? `${notice}\n\n${TOUR}` : TOUR);
   writeFileSync(join(home, ".profile"), `cat "$HOME/tour"; PS1='$ '\n`);
+  makeDirectory(rimzHome(env));
+  writeFileSync(join(rimzHome(env), "agents.toml"), DEFINITIONS);
   if (!findProgram("git", env))
     throw new UserError("failed", "the demo needs Git", { fix: "install git, then try again" });
   const git = (...args: string[]) =>
@@ -79,13 +82,15 @@ async function stage(context: Context, home: string, notice: string | undefined)
   for (const { worktree, ...part } of CAST) {
     const directory = worktree && join(home, "ledger-worktrees", worktree);
     if (directory) await git("worktree", "add", directory);
-    await room.client.call("agents.launch", {
+    const { agents } = await room.client.call("agents.launch", {
       ...part,
       cwd: directory,
       args: [],
       background: true,
       interactive: false,
     });
+    const members = agents.map(({ id }) => id);
+    if (members.length > 1) await startTeam(room, members, context);
   }
   // So that the first frame shows the agents at work.
   const prompted = CAST.filter((part) => part.prompt).length;
@@ -98,4 +103,14 @@ async function stage(context: Context, home: string, notice: string | undefined)
       break;
   }
   return room;
+}
+
+/** Opens the board in the leader's name, and leaves the later flips to a shell that ends with the members. */
+async function startTeam({ client }: Opened, members: string[], context: Context): Promise<void> {
+  const { cwd, env } = context;
+  const leader = clientOf(client.state, { ...context, env: { ...env, RIMZ_AGENT_ID: members[0] } });
+  await leader.call("teams.record", { section: "Goal", text: "Add backoff to the worker" });
+  await leader.call("teams.flip", { stage: "Build", note: "The goal is clear" });
+  const argv = ["/bin/sh", "-c", PROMPTER, "rimz-demo", buildExecutable(), ...members];
+  Bun.spawn(argv, { cwd, env, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
 }
