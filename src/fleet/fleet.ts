@@ -18,6 +18,7 @@ const CLOSED_FILTERS = {
   launch: "record ->> '$.launch.id' = ?",
   checkout: "record ->> '$.team.checkout' = ?",
   teamLane: "record ->> '$.lane' = ? AND record ->> '$.team' IS NOT NULL",
+  lane: "record ->> '$.lane' = ?",
   team: "record ->> '$.team.name' = ?",
 };
 
@@ -156,18 +157,26 @@ export class Fleet {
     );
   }
 
+  /** The last of the agents that have followed one another under a pet name. */
+  newestNamed(petName: string): Agent | undefined {
+    const [[id] = []] = this.store.db
+      .query("SELECT id FROM agents WHERE pet_name = ? ORDER BY rowid DESC")
+      .values(petName);
+    return this.record(String(id));
+  }
+
   /** The live agent that is taking this one's place. */
   heirOf(id: string): Agent | undefined {
     return this.find(({ follows }) => follows === id);
   }
 
-  /** The agents that have ended and that none has followed, the last to end first. Subagents are not among them. */
+  /** The agents that have ended and that none has followed, the last to end first. Runs and subagents are left out. */
   closed(filter: Partial<Record<keyof typeof CLOSED_FILTERS, string>> = {}, most = MOST_CLOSED): Agent[] {
     const keys = Object.keys(filter) as (keyof typeof CLOSED_FILTERS)[];
     const clauses = [
       "ended_at IS NOT NULL",
       ...keys.map((key) => CLOSED_FILTERS[key]),
-      "record ->> '$.parent' IS NULL",
+      "record ->> '$.launch.isRun' IS NOT 1",
       "NOT EXISTS (SELECT 1 FROM agents later WHERE later.pet_name = agents.pet_name AND later.rowid > agents.rowid)",
     ];
     return this.load(`WHERE ${clauses.join(" AND ")} ORDER BY ended_at DESC LIMIT ${most}`, ...Object.values(filter));

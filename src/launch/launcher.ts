@@ -10,6 +10,7 @@ import { type Messenger, reachRunning, tellLeader } from "./forward.ts";
 import { abandon, type Opener, openPanes, unstartedPanes } from "./open.ts";
 import { type Prepared, type PreparedPane, type Preparer, prepareLaunch } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
+import { checkRestart } from "./resume.ts";
 import type { Purpose } from "./vet.ts";
 
 /** The agent of a launch that has its prompt. */
@@ -55,6 +56,13 @@ export class Launcher {
       () => requests.map((request) => checkLaunch(this.parts, request, call.caller, purpose)),
       record,
     );
+  }
+
+  /** Starts a live agent again in its place. Each needs a call id of its own. `whyFresh` is set if it had no conversation. */
+  async restart({ id }: Agent, call: Call, { background = true } = {}) {
+    const launches = await this.start(call, () => [checkRestart(this.parts, id, background, call.caller)]);
+    const [{ agentId = "", whyFresh }] = panesOf(launches) as [PreparedPane];
+    return { agent: this.parts.fleet.record(agentId) as Agent, whyFresh, warnings: launches[0]?.warnings ?? [] };
   }
 
   /** Carries out what `check` allows, which is called in the transaction and once however often the call is made. */

@@ -8,7 +8,7 @@ import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { Places } from "../fleet/places.ts";
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
-import { excludePaths } from "../git/exclude.ts";
+import { excludePatterns } from "../git/exclude.ts";
 import type { PaneSpec } from "../mux/multiplexer.ts";
 import { multiplexer } from "../mux/registry.ts";
 import { errorMessage } from "../os/errors.ts";
@@ -43,6 +43,7 @@ export interface PreparedPane extends PaneSpec {
   prompted?: boolean;
   /** The conversation that it picks up. */
   session?: string | undefined;
+  whyFresh?: string | undefined;
 }
 
 /** A launch whose rows and files are written, and whose panes are about to be opened. */
@@ -99,9 +100,9 @@ export function prepareLaunch(parts: Preparer, checked: Checked, { id, caller }:
       hint: purpose === "session" ? resumeHint(agent) : undefined,
       shell: purpose === "session" && markAt(agent.cwd) ? { ...checked.env, ...laneVariables(agent.lane) } : undefined,
     });
-    const { leads, session } = seat;
+    const { leads, session, whyFresh } = seat;
     const pane = { cwd: agent.cwd, argv: runLaunchFile(file, paneVariables), file, agentId: agent.id };
-    return { ...pane, leads, session, prompted: seat.prompt !== undefined };
+    return { ...pane, leads, session, whyFresh, prompted: seat.prompt !== undefined };
   };
 
   const preparePane = (seat: Seat): PreparedPane => {
@@ -138,11 +139,7 @@ function resumeHint({ petName }: Agent): string {
 /** A team can work without either of these, so a failure only warns. */
 function prepareCheckout({ scratchFiles, consensus }: Team, { cwd, env }: Checked): Warning[] {
   try {
-    if (findCheckout(cwd)?.root === cwd)
-      excludePaths(
-        gitDirectories(cwd).common,
-        scratchFiles.map((file) => file.replace(/^\//, "")),
-      );
+    if (findCheckout(cwd)?.root === cwd) excludePatterns(gitDirectories(cwd).common, scratchFiles);
     if (consensus === "builtin") refreshConsensusCopy(env);
     return [];
   } catch (error) {

@@ -22,10 +22,10 @@ export function receiptOf({ fleet, directory }: Preparer, launches: Prepared[], 
     placement,
     team: team ?? null,
     already_running: running !== undefined,
-    agents: members.map(({ agent, leads = false, prompted = false, session = null }) => ({
+    agents: members.map(({ agent, leads = false, prompted = false, session = null, whyFresh = null }) => ({
       ...{ id: agent.id, handle: handleOf(agent), name: agent.name ?? agent.petName, kind: agent.kind },
       ...{ role: agent.role ?? null, profile: agent.profile ?? null, model: agent.details.model ?? null },
-      ...{ pane: directory.paneAddress(agent.pane) ?? null, leads, prompted, resumed: session },
+      ...{ pane: directory.paneAddress(agent.pane) ?? null, leads, prompted, resumed: session, why_fresh: whyFresh },
     })),
     runHere: placement === "here" ? columns[0]?.[0]?.argv : undefined,
     warnings: [...new Map(launches.flatMap(({ warnings }) => warnings).map((it) => [it.message, it])).values()],

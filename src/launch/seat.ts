@@ -25,6 +25,9 @@ export interface AgentSeat extends Cell {
   /** The agent whose place it takes, and the conversation that it picks up. */
   follows?: Agent;
   session?: string | undefined;
+  /** Why it picks none up. */
+  whyFresh?: string | undefined;
+  warning?: string;
 }
 
 export type Seat = AgentSeat | (Cell & { type: "shell" }) | (Cell & { type: "program"; argv: string[] });

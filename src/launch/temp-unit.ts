@@ -19,15 +19,21 @@ interface Parts {
 const SOCKET_NAME_BYTES = 48;
 const KEEP_MS = 7 * 86_400_000;
 
-/** Makes an agent's directory for temporary files and the room's shared one, and gives the variables that name them. */
-export function prepareTempUnit({ room, fleet }: Parts, agent: Agent, env: Env): Record<string, string> {
+/** Where an agent's temporary files and the room's shared ones go, and the variables that say so. */
+export function tempVariables({ room, fleet }: Parts, agent: Agent, env: Env) {
   const { temp, shared } = roomPaths(room.state);
   const unit = join(temp, ownerOf(fleet, agent).petName);
-  for (const directory of [unit, shared]) makeDirectory(directory);
-  const link = shortLink(room.home, unit);
   const isTooLong = Buffer.byteLength(unit) + SOCKET_NAME_BYTES > MAX_SOCKET_BYTES;
-  if (isTooLong) makeLink(link, unit);
-  return { TMPDIR: isTooLong ? link : unit, RIMZ_USER_TMPDIR: env.TMPDIR ?? "", RIMZ_SHARED: shared };
+  const TMPDIR = isTooLong ? shortLink(room.home, unit) : unit;
+  return { unit, variables: { TMPDIR, RIMZ_USER_TMPDIR: env.TMPDIR ?? "", RIMZ_SHARED: shared } };
+}
+
+/** Makes those directories, and gives the variables. */
+export function prepareTempUnit(parts: Parts, agent: Agent, env: Env): Record<string, string> {
+  const { unit, variables } = tempVariables(parts, agent, env);
+  for (const directory of [unit, variables.RIMZ_SHARED]) makeDirectory(directory);
+  if (variables.TMPDIR !== unit) makeLink(variables.TMPDIR, unit);
+  return variables;
 }
 
 /** Removes the units whose agents ended over a week ago. */

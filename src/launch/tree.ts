@@ -81,7 +81,7 @@ function expectedTree({ settings }: Preparer, { directory, name, fromPr }: TreeR
   return { path, lane: basename(path), owned: known !== undefined };
 }
 
-function pullNumber(fromPr: string | undefined): number {
+export function pullNumber(fromPr: string | undefined): number {
   return Number(/(?:^#?|\/(?:pulls?|merge_requests)\/)(\d+)/.exec(fromPr ?? "")?.[1]);
 }
 

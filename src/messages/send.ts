@@ -1,4 +1,4 @@
-import { adapterFor } from "../adapters/registry.ts";
+import { Catalogue } from "../definitions/catalogue.ts";
 import { parseAddress } from "../fleet/address.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Directory } from "../fleet/directory.ts";
@@ -124,15 +124,30 @@ export function refuse(
 
 function miss(office: PostOffice, { text, header, create }: SendRequest, address: string, caller: Caller): Posted {
   const { queue, directory, fleet, places } = office;
-  const { word, lane = directory.viewpoint(caller).lane ?? MAIN_LANE } = parseAddress(address);
+  const { lane = directory.viewpoint(caller).lane ?? MAIN_LANE } = parseAddress(address);
   const sender = senderOf(office, directory.callingAgent(caller), lane);
-  if (create && adapterFor(word)) {
+  const wanted = create ? launchable(office, address.replace(/^@|#.*/gs, ""), lane, caller) : undefined;
+  if (wanted) {
     const directories = [caller.cwd, ...fleet.live.values().map(({ cwd }) => cwd), places.root];
-    const checkout = directories.map((cwd) => places.of(cwd)).find((place) => place.lane === lane)?.checkout;
+    const checkout =
+      wanted.checkout ?? directories.map((cwd) => places.of(cwd)).find((place) => place.lane === lane)?.checkout;
     const prompt = envelope({ sender, header: header && sender.origin === "agent", body: "prompt" }, text);
-    return { outcome: "create", spec: word, prompt, ...(checkout ? { cwd: checkout } : { channel: lane }) };
+    return { outcome: "create", spec: wanted.spec, prompt, ...(checkout ? { cwd: checkout } : { channel: lane }) };
   }
   queue.add({ to: undefined, text, sender, header, address, lane });
   const { message, fix } = directory.explainMiss(address, caller);
-  return { outcome: "missed", message, fix: create ? `${fix}\n--create launches a kind, such as @claude` : fix };
+  return {
+    outcome: "missed",
+    message,
+    fix: create ? `${fix}\n--create launches a kind, a profile or a role of the lane's team, such as @claude` : fix,
+  };
+}
+
+/** What `--create` launches for a handle: a role of the lane's team, a profile or a kind. */
+function launchable({ fleet, directory, places, settings }: PostOffice, word: string, lane: string, { env }: Caller) {
+  const catalogue = new Catalogue(env, places.root, settings.config);
+  const team = fleet.find((agent) => !!agent.team && directory.laneOf(agent) === lane)?.team;
+  if (team && catalogue.team(team.name)?.seats.some(({ role }) => role === word))
+    return { spec: `${team.name}.${word}`, checkout: team.checkout };
+  return catalogue.cell(word)?.type === "agent" ? { spec: word } : undefined;
 }

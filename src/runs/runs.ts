@@ -40,6 +40,8 @@ export class Runs {
       this.change(agent.id, { usage: addUsage(run.usage, { at: event.at, input, output: context.output }) });
     });
     fleet.left.on(({ id, launch, details }) => {
+      const heir = fleet.heirOf(id);
+      if (heir) this.handOver(id, heir.id);
       this.families.delete(id);
       if (launch?.prompted) this.change(id, { costUsd: details.costUsd });
     });
@@ -118,6 +120,18 @@ export class Runs {
       this.store.db.query("DELETE FROM run_texts WHERE id = ?").run(id);
     }
     return expired;
+  }
+
+  /** A restarted agent keeps its subagents, and is still told of all that it launched. */
+  private handOver(from: string, to: string): void {
+    const launched = [...this.childrenOf(from), ...this.byAgent.values()].filter(({ launcher }) => launcher === from);
+    this.store.db.query("UPDATE runs SET parent = ? WHERE parent = ?").run(to, from);
+    for (const { agent } of launched)
+      this.fleet.update(agent, (it) => (it.parent === from ? { ...it, parent: to } : it));
+    // All at once, or the report would leave with the first that has ended.
+    const moved = [...new Map(launched.map((run) => [run.id, { ...run, launcher: to }])).values()];
+    for (const run of moved) if (this.byAgent.has(run.agent)) this.byAgent.set(run.agent, run);
+    for (const run of moved) this.save(this.byAgent.get(run.agent) ?? run);
   }
 
   private save(run: Run): Run {

@@ -18,7 +18,8 @@ const MAX_FANOUT = 32;
 
 /** Nothing in it can make a command line or name a file to read, so a confined agent may send one. */
 const ChildRequest = v.object({
-  ...v.pick(LaunchRequest, ["spec", "prompt", "model", "effort", "mode", "description", "cwd"]).entries,
+  ...v.pick(LaunchRequest, ["spec", "prompt", "description", "cwd"]).entries,
+  ...v.pick(LaunchRequest, ["model", "tier", "agent", "effort", "fast", "mode", "isolation"]).entries,
   keep: v.optional(v.boolean()),
   timeoutMs: v.optional(Milliseconds),
 });

@@ -59,6 +59,24 @@ export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: b
   ];
 }
 
+export function resumeLines({ agents, lane, team, already_running }: Shown): Printable {
+  if (already_running) return `everyone in #${lane} is running`;
+  const address = team && shellLine([`${team.name}#${lane}`]);
+  const leader = agents.find(({ leads }) => leads) ?? agents[0];
+  return [
+    ...agents.map(({ kind, name, role, resumed }) =>
+      resumed ? `resumed ${kind}:${role ?? name} (${resumed})` : `started fresh ${kind}:${role ?? name}`,
+    ),
+    ...(address
+      ? [
+          `Check: rimz teams show ${address}`,
+          `Reach: rimz message ${shellLine([`@${leader?.role ?? leader?.name}#${lane}`])} "TEXT"`,
+          ...(team.stages.length > 0 ? [`Wait: rimz teams wait ${address}`] : []),
+        ]
+      : []),
+  ];
+}
+
 function memberLines(agents: Shown["agents"], leader: string | undefined): Line[] {
   const rows = agents.map(({ handle, name, kind, model, role }) => [
     span(handle === `@${name}` ? handle : `${handle} (${name})`, { bold: true }),

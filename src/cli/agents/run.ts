@@ -52,7 +52,7 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   const starting = start({ ...request, launch: { ...launch, prompt } }, flags, context);
   // Once only, so that a second Ctrl+C ends this command whatever the server does.
   if (blocking) process.once("SIGINT", () => cancel(starting));
-  const { client, run } = await starting;
+  const { client, run, tree } = await starting;
   for (const { message, fix } of run.warnings) out.warn(message, fix);
   if (!blocking) {
     out.note(`started ${run.run} in ${tilde(run.cwd, env)}; get its answer with \`rimz agents wait ${run.name}\``);
@@ -69,6 +69,10 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   else if (format === "json") out.json(outcome.run);
   else out.jsonLine(endJson(outcome));
   process.exitCode = exitCodeOf(outcome.status);
+  if (!tree?.owned || flags.keep || !context.interactive || outcome.status === "canceled") return;
+  // Its pane is about to close anyway, and the tree is in use until then.
+  await client.call("agents.stop", { ref: run.run, all: false });
+  await (await import("./leftovers.ts")).settleAfterRun(tree, context);
 }
 
 function verifyTerms({ verify: command, maxAttempts: given }: Flags) {

@@ -14,7 +14,7 @@ export interface TreeFlags {
   fresh: boolean;
 }
 
-function canceled(): UserError {
+export function canceled(): UserError {
   return new UserError("failed", "canceled; nothing launched", { fix: "run it again to choose otherwise" });
 }
 

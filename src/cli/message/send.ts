@@ -31,7 +31,7 @@ export const command = defineCommand({
     all: toggle("Send to every agent that the address matches"),
     channel: valued("LANE", "Look in this lane", { excludes: ["worktree"] }),
     worktree: valued("NAME", "Look in this worktree's lane"),
-    create: toggle("If no agent matches, launch one of that kind", { excludes: ["schedule", "after"] }),
+    create: toggle("If no agent matches, launch that kind, profile or role", { excludes: ["schedule", "after"] }),
     force: toggle("Dismiss an open ask to get through"),
     noEnter: toggle("Type it, and leave it unsubmitted"),
     noFrom: toggle("Leave the header out. This is how to send a slash command"),
@@ -74,7 +74,8 @@ export const command = defineCommand({
     if (sent.outcome === "create") {
       const { spec, prompt, channel, cwd } = sent;
       const launch = { spec, prompt, channel, cwd, args: [], background: true, interactive: false };
-      const { agents } = await client.call("agents.launch", launch);
+      const { agents, warnings } = await client.call("agents.launch", launch);
+      for (const { message, fix } of warnings) out.warn(message, fix);
       return out.print(`launched ${agents[0]?.handle} with the message as its first prompt`);
     }
     const receipts: Receipt[] = [];

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { TIERS } from "../../config/keys.ts";
 import { errorMessage, UserError } from "../../os/errors.ts";
 import type { ChildRequest } from "../../runs/subagent-methods.ts";
 import { defineCommand, json, optional } from "../command.ts";
@@ -6,17 +7,21 @@ import { readInput } from "../input.ts";
 import { requestFor, startChildren, wait } from "./start.ts";
 
 const MAX_BYTES = 4 << 20;
-const SHAPE = "give a JSON array of {profile, prompt or prompt_file, description?, cwd?, timeout?, model?, effort?}";
+const SHAPE =
+  "give a JSON array of {profile, prompt or prompt_file, description?, cwd?, timeout?, model?, tier?, agent?, effort?}";
 
 const text = v.optional(v.string());
 const Entry = v.strictObject({
   profile: v.string(),
   ...{ prompt: text, prompt_file: text, description: text, cwd: text, timeout: text, model: text, effort: text },
+  agent: text,
+  tier: v.optional(v.picklist(TIERS)),
 });
 
 export const command = defineCommand({
   summary: "Launch several subagents from a JSON array, or none if any is refused",
-  details: "Each entry has `profile`, `prompt` or `prompt_file`, and maybe `description cwd timeout model effort`.",
+  details:
+    "Each entry has `profile`, `prompt` or `prompt_file`, and maybe `description cwd timeout model tier agent effort`.",
   args: { file: optional("The array's file (default: standard input)") },
   flags: { wait, json },
   examples: [`echo '[{"profile":"codex","prompt":"review src/a"}]' | rimz subagents fanout --wait`],
@@ -54,7 +59,11 @@ async function readEntry(entry: unknown): Promise<ChildRequest> {
   if (!parsed.success) {
     const [issue] = parsed.issues;
     const problem =
-      issue.expected === "never" ? "is unknown" : issue.input === undefined ? "is missing" : "must be text";
+      issue.expected === "never"
+        ? "is unknown"
+        : issue.input === undefined
+          ? "is missing"
+          : `must be ${issue.type === "picklist" ? `one of ${TIERS.join(", ")}` : "text"}`;
     const key = v.getDotPath(issue);
     throw new UserError("usage", key ? `${key} ${problem}` : "it is no object", { fix: SHAPE });
   }

@@ -49,7 +49,7 @@ export const command = defineCommand({
 });
 
 /** Without the word `launch`, a name that is no team's may as well be a mistyped command. */
-function requireTeam(name: string, context: Context, isExplicit: boolean): void {
+export function requireTeam(name: string, context: Context, isExplicit: boolean): void {
   const { catalogue } = openCatalogue(context);
   if (catalogue.team(name)) return;
   const teams = catalogue.teams().map((team) => team.name);
