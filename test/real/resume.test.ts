@@ -1,0 +1,45 @@
+import { describe, expect, test } from "bun:test";
+import { AgentPane } from "../rig/agent-pane.ts";
+import { missing } from "../rig/programs.ts";
+import { RealRoom } from "../rig/real-room.ts";
+import { paneOf } from "../rig/room.ts";
+
+describe.skipIf(missing("tmux"))("the real CLI's own resume", () => {
+  test.each([
+    ["claude", "claude-sonnet-5-6"],
+    ["codex", "gpt-6.3-astra-mini"],
+  ])("gives %s its newest conversation after a restart and after a stop", async (kind, model) => {
+    await using room = await new RealRoom().open();
+    const answered = async (prompt: string) => {
+      const isDone = ({ status }: { status: string }) =>
+        status === "success" && room.model.prompts.at(-1)?.text.includes(prompt);
+      const card = await room.agentWhere("ann", `answer ${prompt}`, isDone, 40_000);
+      return { card, sent: JSON.stringify(room.model.requests.findLast((it) => JSON.stringify(it).includes(prompt))) };
+    };
+    await room.start(`${kind}-ask`, "-n", "ann", "-w", "tree");
+    expect(await room.ok(["agents", "restart", "ann"])).toMatch(/^restarted fresh as @ann — /);
+    await room.ok(["message", "@ann", "before the clear"]);
+    const pane = new AgentPane(room, paneOf((await answered("before the clear")).card));
+    await pane.submit("/clear");
+    await room.reaches("ann", "idle");
+    await room.ok(["message", "@ann", "after the clear"]);
+    const { session_id } = (await answered("after the clear")).card;
+
+    await room.ok(["message", "@ann", "--schedule", "1h", "held back"]);
+    expect(await room.ok(["agents", "restart", "ann"])).toBe("restarted @ann\n");
+    const [held] = (await room.json(["agents", "show", "ann"])).messages;
+    await room.ok(["message", "steer", held.id]);
+    const restarted = await answered("held back");
+    expect(restarted.card).toMatchObject({ session_id, mode: "ask" });
+    expect(restarted.sent).toContain("after the clear");
+    expect(restarted.sent).not.toContain("before the clear");
+
+    await room.ok(["agents", "stop", "ann"]);
+    await room.ok(["agents", kind, "once more", "--continue", "--model", model]);
+    const continued = await answered("once more");
+    expect(continued.card).toMatchObject({ session_id, mode: "ask" });
+    expect(continued.sent).toContain("held back");
+    expect(room.model.prompts.at(-1)).toMatchObject({ model });
+    expect((await room.ok(["transcript", "#tree", "--all"])).match(/after the clear/g)).toHaveLength(1);
+  });
+});
