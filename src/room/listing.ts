@@ -12,35 +12,31 @@ export interface ListedRoom extends KnownRoom {
   running: boolean;
   /** The caller runs in one of its panes. */
   current: boolean;
-  /** Read from the disk when it is first asked for. */
-  readonly lastActivity: number;
+  lastActivity: number;
 }
 
 /** Joins records with live sessions, asking each multiplexer server once and no room's server at all. */
 export async function listRooms(known: KnownRoom[], env: Env): Promise<ListedRoom[]> {
   // One damaged record must not hide all the others.
   const rooms = known.filter(({ record }) => typeof record.root === "string");
-  const names = await sessionNames(rooms, env);
-  // The same few files in every room, so their names are worked out once.
+  const asked = sessionNames(rooms, env);
+  // The same few files in every room, looked at while the multiplexer answers.
   const { database, spool } = roomPaths("/");
   const files = [recordPath("/"), database, `${spool}/log`];
-  return rooms.map(({ state, record }) => {
+  const times = rooms.map(({ state }) =>
+    Math.max(...files.map((file) => statSync(state + file, { throwIfNoEntry: false })?.mtimeMs ?? 0)),
+  );
+  const names = await asked;
+  return rooms.map(({ state, record }, index) => {
     const name = names.get(state);
-    const isHere = (server: ServerAddress | undefined): boolean =>
-      env.RIMZ_SPOOL === state + spool && multiplexer(server?.mux).locate(env)?.socket === server?.socket;
-    let lastActivity: number | undefined;
+    const isOurs = name !== undefined && env.RIMZ_SPOOL === state + spool;
     return {
       state,
       record,
       sessionName: name ?? basename(state),
       running: name !== undefined,
-      current: name !== undefined && isHere(record.server),
-      get lastActivity() {
-        lastActivity ??= Math.max(
-          ...files.map((file) => statSync(state + file, { throwIfNoEntry: false })?.mtimeMs ?? 0),
-        );
-        return lastActivity;
-      },
+      current: isOurs && multiplexer(record.server?.mux).locate(env)?.socket === record.server?.socket,
+      lastActivity: times[index] ?? 0,
     };
   });
 }

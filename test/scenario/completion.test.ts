@@ -8,6 +8,12 @@ import { until } from "../rig/wait.ts";
 
 const HOSTILE = `zz $(touch ran) \`touch ran\`;'"!x *:\\é`;
 
+const TEAM = `[profiles.hand]
+agent = "scripted"
+[agents.teams.pair]
+roles = [{ role = "lead", profile = "hand" }]
+`;
+
 const SHELLS = {
   bash: { argv: ["bash", "--norc", "-i"], load: "source <(COMPLETE=bash rimz)" },
   zsh: { argv: ["zsh", "-f", "-i"], load: "source <(COMPLETE=zsh rimz)" },
@@ -68,7 +74,8 @@ describe("in a room", () => {
         ["--color=nev", "--color=never"],
         ["msg @sco", "@scout"],
         ["agents claude,tes", "claude,tester"],
-        ["teams-none x", "x"],
+        ["nonesuch x", "x"],
+        ["teams show spo", "spot"],
         ["agents for", "forge"],
         ["worktree rm bil", "billing"],
         ["config set agents.plac", "agents.placement"],
@@ -108,12 +115,21 @@ describe("in a room", () => {
     expect(await candidates(room, "--root", "~", "agents", "show", "@")).toEqual([]);
   });
 
+  test("offers teams, and where each is seated", async () => {
+    room.write(".rimz/agents.toml", TEAM);
+    await room.ok(["teams", "pair", "--channel", "tax", "--bg"]);
+    expect(await candidates(room, "teams", "pa")).toEqual(["pair"]);
+    expect(await candidates(room, "teams", "stop", "pair#")).toEqual(["pair#tax"]);
+    expect(await candidates(room, "agents", "list", "t")).toEqual(["tax"]);
+    expect(await candidates(room, "teams", "install", "f")).toEqual(["forge"]);
+  });
+
   test("gives up on a frozen server", async () => {
     const [server] = room.servers();
     process.kill(server, "SIGSTOP");
     expect(await candidates(room, "message", "@")).toEqual([]);
     process.kill(server, "SIGCONT");
-    expect(await candidates(room, "message", "@")).toEqual(["@scout"]);
+    expect(await candidates(room, "message", "@")).toContain("@scout");
     expect(room.servers()).toEqual([server]);
   });
 

@@ -40,7 +40,7 @@ test("--config-only merges through a link, saves the old text once, and installs
   mkdirSync(join(box.home, ".rimz"));
   symlinkSync(box.write("dotfiles/rimz.toml", MINE, 0o600), join(box.home, CONFIG));
   expect(await box.ok(["setup", "--config-only"])).toMatch(
-    /merged .*config.toml.bak\)\n {2}added \d+ keys.*\n {2}dropped agents.max-chain-length: invalid value\n {2}dropped agents.colour: unknown key\nwrote ~\/.rimz\/theme.toml\n/,
+    /merged .*config.toml.bak\)\n {2}added \d+ keys.*\n {2}dropped agents.max-chain-length: it must be a whole number.*\n {2}dropped agents.colour: unknown key\nwrote ~\/.rimz\/theme.toml\n/,
   );
   expect(lstatSync(join(box.home, CONFIG)).isSymbolicLink()).toBe(true);
   expect(box.read(CONFIG)).toContain('# Mine.\n[agents]\nplacement = "pane" # why\n');

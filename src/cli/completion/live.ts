@@ -29,6 +29,12 @@ export async function lanes(asker: Asker): Promise<Candidate[]> {
   return (await liveAgents(asker)).map(({ placement }) => ({ value: placement.channel }));
 }
 
+/** `TEAM#LANE`, for each team that is seated. */
+export async function cohorts(asker: Asker): Promise<Candidate[]> {
+  const agents = await liveAgents(asker);
+  return agents.flatMap(({ team, placement }) => (team ? { value: `${team}#${placement.channel}` } : []));
+}
+
 async function liveAgents(asker: Asker): Promise<CardJson[]> {
   const { state, record } = findStateDirectory(rimzHome(asker.env), workspaceOf(asker));
   return (record && (await peekAgents(state, asker, PATIENCE_MS))) ?? [];

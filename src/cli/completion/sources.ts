@@ -21,7 +21,10 @@ const worktrees: Lookup = async (asker) => (await import("./worktrees.ts")).work
 const cells: Lookup = async (asker) => (await import("./definitions.ts")).cells(asker);
 const profiles: Lookup = async (asker) => (await import("./definitions.ts")).profiles(asker, "agents");
 const subagents: Lookup = async (asker) => (await import("./definitions.ts")).profiles(asker, "subagents");
-const teams: Lookup = async (asker) => (await import("./definitions.ts")).teams(asker);
+const teams: Lookup = async (asker) =>
+  asker.typed.includes("#")
+    ? (await import("./live.ts")).cohorts(asker)
+    : (await import("./definitions.ts")).teams(asker);
 const bundles: Lookup = async () => (await import("./definitions.ts")).bundles();
 const kinds: Lookup = async () => (await import("./definitions.ts")).kinds();
 const keys: Lookup = async (asker) => (await import("./settings.ts")).keys(asker);
@@ -40,14 +43,18 @@ const SOURCES: Record<string, Source> = {
   ask: handles,
   scope: lanes,
   team: teams,
+  teams,
+  cohort: teams,
   path: "directories",
   file: "files",
   "subagents profile": subagents,
   "subagents names": handles,
   "subagents --agent": subagents,
-  "teams name": teams,
+  "teams target": teams,
+  "teams launch --worktree": worktrees,
+  "teams --worktree": lanes,
+  "transcript --worktree": lanes,
   "teams install name": bundles,
-  "teams install names": bundles,
   "worktree remove name": worktrees,
   "config key": keys,
   "config value": values,
@@ -60,7 +67,6 @@ const SOURCES: Record<string, Source> = {
   ADDR: handles,
   LANE: lanes,
   KIND: kinds,
-  TEAM: teams,
   FILE: "files",
   DIR: "directories",
   PATH: "directories",

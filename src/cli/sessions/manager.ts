@@ -11,7 +11,7 @@ export interface Tally {
   promptedAt: number;
 }
 
-export interface Place {
+interface Place {
   root: string;
   /** The same with `~`. */
   path: string;
@@ -22,7 +22,7 @@ export interface LiveRoom extends Place {
   tally: Tally | undefined;
 }
 
-export interface Listing extends Place {
+interface Listing extends Place {
   children: string[];
 }
 

@@ -1,4 +1,7 @@
+import type { Judged } from "../../config/check.ts";
 import { writeTemplates } from "../../config/init.ts";
+import { declarationOf } from "../../config/keys.ts";
+import { placeOf } from "../../config/places.ts";
 import { refuseErrors } from "../../config/problem.ts";
 import { type Refreshed, refreshFiles } from "../../config/refresh.ts";
 import { missingFiles, TEMPLATE_FILES } from "../../config/template.ts";
@@ -57,10 +60,13 @@ function describe(refreshed: Refreshed, env: Env): string[] {
       return [
         writtenLine("merged", refreshed, env),
         ...(added.length > 0 ? [`  added ${plural(added.length, "key")} as comments`] : []),
-        ...dropped.map(
-          ({ key, verdict }) => `  dropped ${clip(key)}: ${verdict === "unknown" ? "unknown key" : "invalid value"}`,
-        ),
+        ...dropped.map((judged) => `  dropped ${clip(judged.key)}: ${whyDropped(judged)}`),
       ];
     }
   }
+}
+
+function whyDropped({ key, verdict }: Judged): string {
+  if (verdict === "invalid") return `it must be ${declarationOf(key)?.kind.expected ?? "a table"}`;
+  return declarationOf(key) ? `it belongs in ${placeOf(key).file}.toml` : "unknown key";
 }
