@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import {
   anyText,
   chord,
@@ -31,6 +32,19 @@ function key<Value>(kind: Kind<Value>, value: NoInfer<Value>, help: string): Key
 function unsetKey<Value>(kind: Kind<Value>, example: NoInfer<Value>, help: string): Key<Value> {
   return { kind, default: undefined, example, help };
 }
+
+const trueOrFalse: Kind<boolean> = {
+  schema: v.boolean(),
+  expected: "true or false",
+  isText: false,
+  choices: ["true", "false"],
+};
+
+const age: Kind<string> = {
+  schema: v.pipe(duration.schema, v.regex(/[1-9]/)),
+  expected: 'a duration above zero, such as "7d" or "36h"',
+  isText: true,
+};
 
 /** From the lowest up. */
 export const TIERS = ["intern", "junior", "senior", "principal"] as const;
@@ -151,6 +165,8 @@ export const KEYS = {
     { astra: "gpt-6-astra", sol: "gpt-6-sol", luna: "gpt-6-luna", terra: "gpt-5.6-terra" },
     "Short names for models. Set one as models.aliases.NAME; the others keep their defaults.",
   ),
+  "gc.auto": key(trueOrFalse, true, "Whether an open room runs `rimz gc` by itself once a day."),
+  "gc.older_than": key(age, "7d", "The age at which `rimz gc` removes runtime files and unfinished writes."),
   "theme.display.refresh_ms": key(wholeNumber(16, 1000), 100, "Milliseconds between two frames of the spinner."),
   "theme.display.width_percent": unsetKey(
     wholeNumber(1, 100),

@@ -30,11 +30,12 @@ import { RoomView } from "../sidebar/room-view.ts";
 import { Signals, signalsSchema } from "../signals/signals.ts";
 import { installHookScript } from "../spool/hook-script.ts";
 import { Spool, spoolSchema } from "../spool/spool.ts";
-import { Store } from "../store/store.ts";
+import { openStore } from "../store/damage.ts";
 import { teamsSchema } from "../teams/schema.ts";
 import { teamServices } from "../teams/services.ts";
 import { transcriptSchema } from "../transcript/schema.ts";
 import { transcriptServices } from "../transcript/services.ts";
+import { upkeepServices } from "../upkeep/services.ts";
 import { worktreesSchema } from "../worktrees/schema.ts";
 import { worktreeServices } from "../worktrees/services.ts";
 
@@ -57,7 +58,7 @@ export const schemas = [
 export function assemble(state: string, record: RoomRecord, env: Env) {
   const home = rimzHome(env);
   const paths = roomPaths(state);
-  const store = new Store(paths.database, schemas);
+  const store = openStore(paths.database, schemas);
   const waits = new Waits(store);
   const settings = new Settings(env);
   const spool = new Spool(paths.spool, store);
@@ -82,6 +83,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   new Sidebars(room, view, settings, paths.sidebars);
 
   const transcript = transcriptServices(parts);
+  const upkeep = upkeepServices({ ...parts, docking });
 
   return {
     fleet: agents.fleet,
@@ -102,9 +104,11 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
       ...transcript.methods,
       ...cardMethods({ ...parts, transcript }),
       ...sidebarMethods(view, parts),
+      ...upkeep.methods,
     },
     async start(): Promise<void> {
       installHookScript(home);
+      await upkeep.start();
       await agents.start();
       if (room.layout) await room.assertSetup();
       messages.courier.start();
@@ -123,6 +127,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     sweep(): void {
       agents.sweep();
       supervision.sweep();
+      upkeep.sweep();
       spool.removeOrphans();
       removeUnusedLaunchFiles(paths.launches);
       cards.remake("aged");

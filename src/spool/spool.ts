@@ -15,6 +15,7 @@ export const spoolSchema: Schema = {
   migrations: [
     `CREATE TABLE spool (generation INTEGER NOT NULL, current INTEGER NOT NULL, previous INTEGER NOT NULL);
      INSERT INTO spool VALUES (1, 0, 0)`,
+    "CREATE TABLE unread_reports (kind TEXT PRIMARY KEY, count INTEGER NOT NULL, at INTEGER NOT NULL, reason TEXT NOT NULL)",
   ],
 };
 
@@ -38,6 +39,12 @@ interface Cursor {
   generation: number;
   current: number;
   previous: number;
+}
+
+/** Why a payload could not be used. */
+interface Problem {
+  kind: string;
+  reason: string;
 }
 
 const MAX_PAYLOAD_BYTES = 8 << 20;
@@ -66,6 +73,9 @@ export class Spool {
   ) {
     for (const name of ["p", "aside"]) makeDirectory(join(directory, name));
     this.cursor = store.db.query("SELECT * FROM spool").get() as Cursor;
+    // A store that was set aside leaves its last journal, which would one day pass for one of ours.
+    for (const name of listDirectory(directory))
+      if (Number(/^log\.(\d+)$/.exec(name)?.[1]) > this.cursor.generation) removeFile(join(directory, name));
     if (existsSync(this.journal(this.cursor.generation))) this.noteRotation();
     if (existsSync(this.previousJournal)) this.awaited = new Set(listDirectory(this.payloads));
   }
@@ -118,7 +128,7 @@ export class Spool {
     }
 
     const deadline = performance.now() + BATCH_MS;
-    const applied: { name: string; problem: string | undefined }[] = [];
+    const applied: { name: string; problem: Problem | undefined }[] = [];
     this.store.transaction(() => {
       for (const line of lines) {
         const [name = "", ...fields] = line.split(" ");
@@ -126,6 +136,7 @@ export class Spool {
         this.cursor[which] += line.length + 1;
         if (performance.now() > deadline) break;
       }
+      for (const { problem } of applied) if (problem) this.noteUnread(problem);
       this.batchEnded.emit();
       this.saveCursor();
     });
@@ -134,12 +145,12 @@ export class Spool {
   }
 
   /** Gives the reason if the payload could not be used. */
-  private deliver(name: string, [kind = "", route = "", pid, agentId, pane]: string[]): string | undefined {
+  private deliver(name: string, [kind = "", route = "", pid, agentId, pane]: string[]): Problem | undefined {
     let read: { at: number; payload: unknown } | undefined;
     try {
       read = ifPresent(() => readPayload(`${this.payloads}/${name}`));
     } catch (error) {
-      return `${kind}: ${errorMessage(error)}`;
+      return problemOf(kind, error);
     }
     const given = (field: string | undefined): string | undefined => (field === "-" ? undefined : field);
     try {
@@ -150,11 +161,17 @@ export class Spool {
       // A store that fails is tried again by the next server. Any other fault would recur, and stop the room for good.
       if (error instanceof SQLiteError) throw error;
       if (!(error instanceof UnreadablePayload)) log(`could not apply payload ${name}`, error);
-      return `${kind}: ${errorMessage(error)}`;
+      return problemOf(kind, error);
     }
   }
 
-  private discard(name: string, problem?: string): void {
+  private noteUnread({ kind, reason }: Problem): void {
+    const sql = `INSERT INTO unread_reports VALUES (?1, 1, ?2, ?3)
+      ON CONFLICT DO UPDATE SET count = count + 1, at = ?2, reason = ?3`;
+    this.store.db.query(sql).run(kind, Date.now(), reason);
+  }
+
+  private discard(name: string, problem?: Problem): void {
     if (this.keepsAll) return;
     const path = `${this.payloads}/${name}`;
     this.awaited?.delete(name);
@@ -162,11 +179,11 @@ export class Spool {
     else this.setAside(name, problem);
   }
 
-  private setAside(name: string, problem: string): void {
+  private setAside(name: string, { kind, reason }: Problem): void {
     const aside = join(this.directory, "aside");
     ifPresent(() => renameSync(join(this.payloads, name), join(aside, `${Date.now()}-${name}`)));
     for (const old of listDirectory(aside).sort().slice(0, -KEPT_ASIDE)) removeFile(join(aside, old));
-    log(`set payload ${name} aside (${problem.slice(0, 200)})`);
+    log(`set payload ${name} aside (${kind}: ${reason})`);
   }
 
   private rotate(): void {
@@ -204,6 +221,10 @@ export class Spool {
   private journal(generation: number): string {
     return join(this.directory, `log.${generation}`);
   }
+}
+
+function problemOf(kind: string, error: unknown): Problem {
+  return { kind: kind.slice(0, 40), reason: errorMessage(error).slice(0, 200) };
 }
 
 function readPayload(path: string): { at: number; payload: unknown } {

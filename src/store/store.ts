@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { Emitter } from "../os/emitter.ts";
 import { UserError } from "../os/errors.ts";
+import { hasTable } from "./reader.ts";
 
 /** A feature's tables. A released migration never changes: a change is a new one at the end. */
 export interface Schema {
@@ -18,14 +19,17 @@ export class Store {
 
   constructor(path: string, schemas: readonly Schema[]) {
     this.db = new Database(path, { strict: true });
-    const applied = this.appliedMigrations();
-    for (const [feature, count] of applied) {
-      if (count <= (schemas.find((schema) => schema.feature === feature)?.migrations.length ?? 0)) continue;
-      this.db.close();
-      throw new UserError("failed", `${path} was written by a newer RimZ, and was left as it is`, {
-        fix: "upgrade RimZ",
-      });
+    try {
+      refuseNewer(this.db, path, schemas);
+      this.migrate(schemas);
+    } catch (error) {
+      this.close();
+      throw error;
     }
+  }
+
+  private migrate(schemas: readonly Schema[]): void {
+    const applied = appliedMigrations(this.db);
     // A checkpoint waits for the disk, so it is put off until a quiet moment unless the log grows large.
     this.db.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16000");
     this.db.run("PRAGMA journal_size_limit = 4194304; PRAGMA cache_size = -1000");
@@ -70,9 +74,19 @@ export class Store {
     clearTimeout(this.checkpoint);
     this.db.close();
   }
+}
 
-  private appliedMigrations(): Map<string, number> {
-    if (!this.db.query("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").get()) return new Map();
-    return new Map(this.db.query("SELECT feature, applied FROM migrations").values() as [string, number][]);
+/** How many of each feature's migrations a database has had. */
+export function appliedMigrations(db: Database): Map<string, number> {
+  if (!hasTable(db, "migrations")) return new Map();
+  return new Map(db.query("SELECT feature, applied FROM migrations").values() as [string, number][]);
+}
+
+export function refuseNewer(db: Database, path: string, schemas: readonly Schema[]): void {
+  for (const [feature, count] of appliedMigrations(db)) {
+    if (count <= (schemas.find((schema) => schema.feature === feature)?.migrations.length ?? 0)) continue;
+    throw new UserError("failed", `${path} was written by a newer RimZ, and was left as it is`, {
+      fix: "upgrade RimZ",
+    });
   }
 }

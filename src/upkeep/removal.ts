@@ -66,6 +66,12 @@ export class Removal {
     return walk(resolve(path), !this.dryRun);
   }
 
+  async removeAll(paths: readonly string[]): Promise<Amount> {
+    const amounts: Amount[] = [];
+    for (const path of paths) amounts.push(await this.remove(path));
+    return total(amounts);
+  }
+
   /** Deletes a directory of the RimZ home, or the home itself, if nothing is in it. */
   removeIfEmpty(path: string): boolean {
     const parts = relative(this.home, path).split("/");

@@ -25,12 +25,12 @@ const TRIES = 20;
 
 /**
  * Ends a room's server, its session and all that runs in its panes, and keeps its state. It asks the server nothing,
- * so a frozen or failing one is no obstacle. `meanwhile` runs once that has stopped, before the session closes.
+ * so a frozen or failing one is no obstacle. `afterwards` runs before another server can start.
  */
-export function tearDown(state: string, removal: Removal, meanwhile?: () => void): Promise<Teardown> {
+export function tearDown(state: string, removal: Removal, afterwards?: () => void): Promise<Teardown> {
   return withoutServer(state, async () => {
-    meanwhile?.();
     const closed = await closeSession(state);
+    afterwards?.();
     listSpool(removal.home, { name: basename(state), spool: roomPaths(state).spool, muxPid: undefined });
     await removal.removeSocket(state);
     removeFile(roomPaths(state).address);
@@ -101,7 +101,8 @@ async function closePanes(session: Session): Promise<{ hadSession: boolean; proc
     // Noted first, since a child whose parent has gone can no longer be traced to its pane.
     for (const { pid } of panes.filter((pane) => !pane.dead && !pane.sidebar))
       for (const info of processTree(pid, isRoomsOwn)) processes.set(info.pid, info);
-    await Promise.allSettled(panes.map(({ id }) => session.closePane(id)));
+    // One at a time: tmux 3.3 crashes, with all its sessions, when one burst of commands closes a window's last two.
+    for (const { id } of panes) await session.closePane(id).catch(() => {});
   }
   throw new Error("its panes keep coming back");
 }

@@ -1,17 +1,23 @@
-import type { Tab } from "../../mux/multiplexer.ts";
+import { existsSync } from "node:fs";
+import type { Pane, Tab } from "../../mux/multiplexer.ts";
+import { makeDirectory } from "../../os/files.ts";
 import type { Room } from "../../room/room.ts";
 import type { Settings } from "../../room/settings.ts";
 import { sidebarWidth } from "../view/width.ts";
-import { holderArgv } from "./holder.ts";
+import { fifoPath, holderArgv } from "./holder.ts";
 
 /** A sidebar that ends as soon as it is docked must not be docked again without a pause. */
 const REDOCK_MS = 1000;
+
+type Mend = "recovered" | "closed" | "restored";
 
 /** Keeps one sidebar of the right width in every tab, and closes a tab that has nothing else left. */
 export class Docking {
   /** For each tab, the shape that its sidebar was last sized for. In between, a border stays where the user drags it. */
   private readonly sizedFor = new Map<string, { tabWidth: number; panes: number; width: number }>();
   private readonly dockedAt = new Map<string, number>();
+  /** For each tab, when each kind of mend was last made. */
+  private readonly mended = new Map<string, Partial<Record<Mend, number>>>();
   private work: Promise<void> | undefined;
   private later: Timer | undefined;
 
@@ -32,10 +38,54 @@ export class Docking {
     while (this.work) await this.work;
   }
 
+  /**
+   * Also undoes what is otherwise left as the user made it: a dragged border, and a sidebar that was moved.
+   * Counts the tabs mended after `since`, because a server that was started for this call has mended some already.
+   */
+  async repairAll(since: number): Promise<Record<Mend | "failed", number>> {
+    makeDirectory(this.directory);
+    await this.room.look();
+    await this.settled();
+    await this.room.inTurn(() => Promise.allSettled(this.tabs.map((tab) => this.replaceUnfit(tab))));
+    this.sizedFor.clear();
+    this.dockedAt.clear();
+    await this.room.look();
+    await this.settled();
+    const isSound = (tab: Tab): boolean => tab.panes.some((pane) => pane.sidebar && isDocked(pane, tab));
+    const sound = this.tabs.filter(isSound);
+    const count = (mend: Mend): number => sound.filter(({ id }) => (this.mended.get(id)?.[mend] ?? 0) >= since).length;
+    const failed = this.tabs.length - sound.length;
+    return { recovered: count("recovered"), closed: count("closed"), restored: count("restored"), failed };
+  }
+
+  private get tabs(): Tab[] {
+    return this.room.layout?.tabs ?? [];
+  }
+
+  /** The new one is docked first, so that a tab in which that fails keeps the one that it has. */
+  private async replaceUnfit(tab: Tab): Promise<void> {
+    const sidebar = tab.panes.find((pane) => pane.sidebar);
+    if (!sidebar) return;
+    const isDeaf = !existsSync(fifoPath(this.directory, sidebar.pid)) && !this.isFresh(tab);
+    if (!isDeaf && isDocked(sidebar, tab)) return;
+    const { argv, width } = this.sidebarFor(tab.width);
+    await this.room.session.dockSidebar(tab.id, argv, width);
+    await this.room.session.closePane(sidebar.id);
+    this.note(tab, isDeaf ? "closed" : "restored");
+  }
+
+  private isFresh(tab: Tab): boolean {
+    return Date.now() - (this.dockedAt.get(tab.id) ?? 0) < REDOCK_MS;
+  }
+
+  private note(tab: Tab, mend: Mend): void {
+    this.mended.set(tab.id, { ...this.mended.get(tab.id), [mend]: Date.now() });
+  }
+
   review(): void {
     if (this.work) return;
-    const tabs = this.room.layout?.tabs ?? [];
-    for (const known of [this.sizedFor, this.dockedAt]) {
+    const { tabs } = this;
+    for (const known of [this.sizedFor, this.dockedAt, this.mended]) {
       for (const id of known.keys()) if (!tabs.some((tab) => tab.id === id)) known.delete(id);
     }
     const repairs = tabs.flatMap((tab) => this.repairOf(tab) ?? []);
@@ -54,8 +104,12 @@ export class Docking {
     const { session } = this.room;
     const sidebars = tab.panes.filter((pane) => pane.sidebar);
     const sidebar = sidebars.length < tab.panes.length ? sidebars.find((pane) => !pane.dead) : undefined;
-    const surplus = sidebars.filter((pane) => pane !== sidebar);
-    if (surplus.length > 0) return Promise.all(surplus.map((pane) => session.closePane(pane.id)));
+    // One for each listing: tmux 3.3 crashes when one burst of commands closes a window's last two panes.
+    const surplus = sidebars.find((pane) => pane !== sidebar);
+    if (surplus) {
+      this.note(tab, "closed");
+      return session.closePane(surplus.id);
+    }
 
     const { argv, width } = this.sidebarFor(tab.width);
     if (!sidebar) return this.mayDock(tab) ? session.dockSidebar(tab.id, argv, width) : undefined;
@@ -67,6 +121,7 @@ export class Docking {
     // It also inherits the focus, and would swallow what the user types next.
     const inheritedFocus = sidebar.active && before !== undefined && shape.panes < before.panes;
     if (sidebar.width === width && !inheritedFocus) return undefined;
+    this.note(tab, "restored");
     return Promise.all([session.setWidth(sidebar.id, width), inheritedFocus && session.leaveSidebar(tab)]);
   }
 
@@ -74,10 +129,18 @@ export class Docking {
     const wait = (this.dockedAt.get(tab.id) ?? 0) + REDOCK_MS - Date.now();
     if (wait <= 0) {
       this.dockedAt.set(tab.id, Date.now());
+      this.note(tab, "recovered");
       return true;
     }
     clearTimeout(this.later);
     this.later = setTimeout(() => this.review(), wait);
     return false;
   }
+}
+
+/** First in its tab, and of its full height. A listing has no tab's height, but the panes and their borders fill it. */
+function isDocked(sidebar: Pane, { panes, width, zoomed }: Tab): boolean {
+  const height = panes.reduce((area, pane) => area + (pane.width + 1) * (pane.height + 1), 0) / (width + 1) - 1;
+  // A title line on the pane's border takes a row.
+  return zoomed || (panes[0] === sidebar && sidebar.height >= height - 1);
 }
