@@ -16,9 +16,7 @@ export interface ListedRoom extends KnownRoom {
 }
 
 /** Joins records with live sessions, asking each multiplexer server once and no room's server at all. */
-export async function listRooms(known: KnownRoom[], env: Env): Promise<ListedRoom[]> {
-  // One damaged record must not hide all the others.
-  const rooms = known.filter(({ record }) => typeof record.root === "string");
+export async function listRooms(rooms: KnownRoom[], env: Env): Promise<ListedRoom[]> {
   const asked = sessionNames(rooms, env);
   // The same few files in every room, looked at while the multiplexer answers.
   const { database, spool } = roomPaths("/");
@@ -41,8 +39,8 @@ export async function listRooms(known: KnownRoom[], env: Env): Promise<ListedRoo
   });
 }
 
-/** By the state directory of the room that owns each. */
-async function sessionNames(rooms: KnownRoom[], env: Env): Promise<Map<string, string>> {
+/** The names of the running sessions, by the state directory of the room that owns each. */
+export async function sessionNames(rooms: KnownRoom[], env: Env): Promise<Map<string, string>> {
   const live = new Map<string, ServerAddress>();
   const recorded = new Map(rooms.map(({ record: { server } }) => [`${server?.pid} ${server?.socket}`, server]));
   for (const server of recorded.values()) if (server && pidExists(server.pid)) live.set(server.socket, server);
