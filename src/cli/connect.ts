@@ -1,3 +1,4 @@
+import { isNewerBuild, thisBuild } from "../os/build.ts";
 import { UserError } from "../os/errors.ts";
 import { rimzHome, tilde } from "../os/paths.ts";
 import { RoomClient } from "../room/client.ts";
@@ -8,8 +9,13 @@ import type { Context } from "./context.ts";
 
 export type Client = RoomClient<RoomMethods>;
 
-export function clientOf(state: string, { env, cwd }: Context): Client {
-  return new RoomClient(state, { pid: process.pid, cwd, env });
+export function clientOf(state: string, { env, cwd, out, interactive }: Context): Client {
+  let mayWarn = interactive;
+  return new RoomClient(state, { pid: process.pid, cwd, env }, (server) => {
+    if (!mayWarn || !isNewerBuild(thisBuild, server.build)) return;
+    mayWarn = false;
+    out.warn("this build could not take the room over, so an older one serves it", "`rimz reload` tries again");
+  });
 }
 
 /** The room that a command acts on: that of `--root`, else of the pane that it runs in, else of its directory. */

@@ -15,11 +15,12 @@ export function sandboxError(why: string): UserError {
   });
 }
 
-/** Makes one call, however long it takes. Undefined once no server has looked at it for `patienceMs`. */
+/** Makes one call, however long it takes. Undefined once no server has looked at it, or been coming, for `patienceMs`. */
 export async function postCall(
   mailbox: string,
   { method, params }: Pick<Request, "method" | "params">,
   patienceMs: number,
+  isServerComing = (): boolean => false,
 ): Promise<Response | undefined> {
   const files = callFiles(mailbox, crypto.randomUUID());
   const text = JSON.stringify({ method, params });
@@ -31,13 +32,18 @@ export async function postCall(
   post(`${files.call}.draft`, files.call, text);
   // Most calls are answered in less time than the kernel takes to end a watch.
   for (let tries = 0; tries < QUICK_LOOKS && !existsSync(files.reply); tries++) await Bun.sleep(1);
-  const reply = readText(files.reply) ?? (await awaitReply(mailbox, files, patienceMs));
+  const reply = readText(files.reply) ?? (await awaitReply(mailbox, files, patienceMs, isServerComing));
   // A call that was given up must not be carried out later.
   for (const file of Object.values(files)) removeFile(file);
   return reply === undefined ? undefined : JSON.parse(reply);
 }
 
-function awaitReply(mailbox: string, files: Record<Stage, string>, patienceMs: number): Promise<string | undefined> {
+function awaitReply(
+  mailbox: string,
+  files: Record<Stage, string>,
+  patienceMs: number,
+  isServerComing: () => boolean,
+): Promise<string | undefined> {
   const { promise, resolve } = Promise.withResolvers<string | undefined>();
   const look = (): void => {
     const reply = readText(files.reply);
@@ -47,7 +53,7 @@ function awaitReply(mailbox: string, files: Record<Stage, string>, patienceMs: n
   const check = (): void => {
     look();
     // A server that lives takes the call again, and sees that it is already working on it.
-    unheard = existsSync(files.call) ? unheard + 1 : 0;
+    unheard = existsSync(files.call) && !isServerComing() ? unheard + 1 : 0;
     ifPresent(() => renameSync(files.taken, files.call));
     if (unheard >= CHECKS_PER_PATIENCE || !existsSync(mailbox)) resolve(undefined);
   };

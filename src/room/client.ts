@@ -5,17 +5,20 @@ import { ifPresent, isReadOnly, readText } from "../os/files.ts";
 import { isWithin } from "../os/paths.ts";
 import { attemptCall } from "../rpc/client.ts";
 import type { Methods, ParamsOf, ResultOf } from "../rpc/method.ts";
-import type { Caller, Request, Response } from "../rpc/protocol.ts";
+import type { Caller, Hello, Request, Response } from "../rpc/protocol.ts";
 import { roomPaths } from "./paths.ts";
 
 const PATIENCE_MS = 10_000;
 const RESTART_EVERY_MS = 1000;
+const HANDOVER_PAUSE_MS = 20;
 
 /** Calls a room's server, starting it if need be. A call that the server dies under is made again, with the same id. */
 export class RoomClient<Declared extends Methods> {
   constructor(
     readonly state: string,
     private readonly caller: Caller,
+    /** Hears which build gave each answer. */
+    private readonly answeredBy?: (server: Hello) => void,
   ) {}
 
   async call<Name extends keyof Declared & string>(
@@ -55,7 +58,8 @@ export class RoomClient<Declared extends Methods> {
   private async byMailbox(request: Request): Promise<Response | undefined> {
     const { postCall, sandboxError } = await import("../mailbox/client.ts");
     if (this.mailbox === undefined) throw sandboxError("this agent has no mailbox there");
-    return postCall(this.mailbox, request, PATIENCE_MS);
+    const { handoverUnderWay } = await import("./succession.ts");
+    return postCall(this.mailbox, request, PATIENCE_MS, () => handoverUnderWay(this.state) !== undefined);
   }
 
   private async bySocket(request: Request): Promise<Response | undefined> {
@@ -68,9 +72,17 @@ export class RoomClient<Declared extends Methods> {
       const attempt = socket
         ? await attemptCall(socket, hello, request, PATIENCE_MS)
         : ({ outcome: "absent" } as const);
-      if (attempt.outcome === "answered") return attempt.response;
+      if (attempt.outcome === "answered") {
+        this.answeredBy?.(attempt.server);
+        return attempt.response;
+      }
       if (attempt.outcome === "denied" || (attempt.outcome === "absent" && isReadOnly(this.state))) {
         return this.byMailbox(request);
+      }
+      if ((await import("./succession.ts")).handoverUnderWay(this.state)) {
+        await Bun.sleep(HANDOVER_PAUSE_MS);
+        deadline = Date.now() + PATIENCE_MS;
+        continue;
       }
       // The time that a server spent on the call is no sign of trouble.
       if (attempt.outcome === "dropped") deadline += Date.now() - triedAt;

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { multiplexer } from "../mux/registry.ts";
+import { thisBuild } from "../os/build.ts";
 import { method } from "../rpc/method.ts";
 import type { Room } from "./room.ts";
 
@@ -19,5 +20,10 @@ export function roomMethods(room: Room, settled: () => Promise<void>) {
       const name = room.layout?.sessionName ?? "";
       return { born, name, attach: multiplexer(server?.mux).attachArgv(name, caller.env, server) };
     }),
+    /** What `rimz reload` asks. Calling it is what makes an older server give way. */
+    "room.build": method(v.object({}), () => ({
+      build: thisBuild,
+      sidebars: [...room.panes.values()].filter((pane) => pane.sidebar && !pane.dead).length,
+    })),
   };
 }

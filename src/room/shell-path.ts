@@ -28,24 +28,30 @@ export function preparePaneShells(directory: string, launcher: string, env: Env)
       fix: "set RIMZ_HOME to a path without one",
     });
   }
-  linkLauncher(roomBin(directory), launcher);
+  writePaneShells(directory, launcher);
+  return paneVariables(directory, env);
+}
+
+/** Shells that are already open follow too, since they find `rimz` through these files. */
+export function writePaneShells(directory: string, launcher: string): void {
+  makeDirectory(roomBin(directory));
+  replaceLink(join(roomBin(directory), "rimz"), launcher);
   for (const [name, text] of Object.entries(startupFiles(directory))) {
     const file = join(directory, FOLDER, name);
     makeDirectory(dirname(file));
     if (readText(file) !== text) writeFileSync(file, text, { mode: 0o600, fsync: false });
   }
-  return paneVariables(directory, env);
 }
 
 export function roomBin(directory: string): string {
   return join(directory, "bin");
 }
 
-function linkLauncher(bin: string, launcher: string): void {
-  makeDirectory(bin);
-  const draft = join(bin, `.${crypto.randomUUID()}`);
-  symlinkSync(launcher, draft);
-  renameSync(draft, join(bin, "rimz"));
+/** In one step, so that the link is never missing. */
+export function replaceLink(link: string, target: string): void {
+  const draft = join(dirname(link), `.${crypto.randomUUID()}`);
+  symlinkSync(target, draft);
+  renameSync(draft, link);
 }
 
 function startupFiles(directory: string): Record<string, string> {

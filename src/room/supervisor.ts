@@ -1,13 +1,17 @@
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import type { Env } from "../os/paths.ts";
 import { roomPaths } from "./paths.ts";
+import { successionPaths } from "./succession.ts";
 
 // A killed server is back at once. One that keeps failing by itself is tried ever more slowly.
-const LOOP = `pause=0
-while [ -d "$2" ] && [ -x "$1" ]; do
+// A restart runs the last build that started here, which is how a new build that cannot is replaced.
+const LOOP = `pause=0 build=$1
+[ -x "$build" ] || build=$2
+while [ -d "$3" ] && [ -x "$build" ]; do
   began=$(date +%s)
-  "$1" serve "$2"
+  "$build" serve "$3"
   case $? in 0) exit ;; 137 | 143) pause=0 ;; esac
+  if [ -x "$2" ]; then build=$2; else build=$1; fi
   [ $(($(date +%s) - began)) -lt 10 ] || pause=0
   sleep "$pause.1"
   pause=$((pause < 15 ? pause * 2 + 1 : 30))
@@ -27,7 +31,7 @@ export function startServer(executable: string, state: string, env: Env): void {
   const path = roomPaths(state).log;
   if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(path, `${path}.old`);
   const log = openSync(path, "a", 0o600);
-  Bun.spawn(["/bin/sh", "-c", LOOP, "rimz-supervisor", executable, state], {
+  Bun.spawn(["/bin/sh", "-c", LOOP, "rimz-supervisor", executable, successionPaths(state).executable, state], {
     cwd: "/",
     env: { ...LIGHT_RUNTIME, ...Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : []))) },
     stdio: ["ignore", log, log],

@@ -2,7 +2,7 @@ import { errorCode } from "../os/errors.ts";
 import { Channel, type Hello, type Request, type Response } from "./protocol.ts";
 
 export type Attempt =
-  | { outcome: "answered"; response: Response }
+  | { outcome: "answered"; response: Response; server: Hello }
   /** Nobody listens. */
   | { outcome: "absent" }
   /** A sandbox forbids sockets. */
@@ -16,7 +16,7 @@ export function attemptCall(socketPath: string, hello: Hello, request: Request, 
   const { promise, resolve } = Promise.withResolvers<Attempt>();
   const silence = setTimeout(() => resolve({ outcome: "silent" }), patienceMs);
   let channel: Channel;
-  let greeted = false;
+  let server: Hello | undefined;
   Bun.connect({
     unix: socketPath,
     socket: {
@@ -28,11 +28,11 @@ export function attemptCall(socketPath: string, hello: Hello, request: Request, 
       data(socket, chunk) {
         clearTimeout(silence);
         for (const message of channel.receive(chunk)) {
-          if (greeted) {
-            resolve({ outcome: "answered", response: message as Response });
+          if (server) {
+            resolve({ outcome: "answered", response: message as Response, server });
             socket.end();
           }
-          greeted = true;
+          server ??= message as Hello;
         }
       },
       drain: () => channel.flush(),

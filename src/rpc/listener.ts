@@ -62,7 +62,7 @@ export async function dispatch(methods: Methods, { id, method, params, caller }:
     const parsed = declared && v.safeParse(declared.params, params);
     if (!declared || !parsed?.success) {
       throw new UserError("failed", `the room's server does not understand this ${method} call`, {
-        fix: "it runs a newer build: use the `rimz` that the room's panes have",
+        fix: "it runs another build: `rimz reload` moves it to this one, or says why it cannot",
       });
     }
     return { result: (await declared.run(parsed.output, { id, caller })) ?? null };

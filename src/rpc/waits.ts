@@ -43,8 +43,8 @@ export class Waits {
     });
   }
 
-  /** Sends every client away to call again, when another server is to take over. */
-  release(): void {
-    for (const check of [...this.open]) check(true);
+  /** How many are blocked now. */
+  get count(): number {
+    return this.open.size;
   }
 }
