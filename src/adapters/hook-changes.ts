@@ -5,6 +5,7 @@ import type { Adapter } from "./adapter.ts";
 import { hooksInstalled } from "./hook-files.ts";
 import { type HookInstaller, SettingsError } from "./installer.ts";
 import { namesOf, readSettingsFile, writeSettingsFile } from "./settings/file.ts";
+import { forgetEdit, noteEdit } from "./settings/ledger.ts";
 import { type Receipt, readReceipt, writeReceipt } from "./settings/receipt.ts";
 
 export type HookedAdapter = Adapter & { hooks: HookInstaller };
@@ -37,9 +38,12 @@ export async function planInstall(adapter: HookedAdapter, env: Env): Promise<Hoo
   });
 }
 
-export async function planUninstall(adapter: HookedAdapter, env: Env): Promise<HookChange> {
+export async function planUninstall(
+  adapter: HookedAdapter,
+  env: Env,
+  file = resolve(adapter.hooks.file(env)),
+): Promise<HookChange> {
   const editor = await adapter.hooks.editor();
-  const file = resolve(adapter.hooks.file(env));
   const absent: HookChange = {
     adapter,
     file,
@@ -62,19 +66,22 @@ export async function planUninstall(adapter: HookedAdapter, env: Env): Promise<H
       };
     } catch (error) {
       // A broken file with nothing of ours in it is not in the way.
-      if (error instanceof SettingsError && !hooksInstalled(adapter, env)) return absent;
+      if (error instanceof SettingsError && !hooksInstalled(adapter, env, file)) return absent;
       throw error;
     }
   });
 }
 
-export function applyChange({ file, before, after, receipt }: HookChange, env: Env): void {
-  if (after === before) return;
+export function applyChange({ adapter, file, outcome, before, after, receipt }: HookChange, env: Env): void {
+  if (outcome === "current") return;
+  const [home, edit] = [rimzHome(env), { kind: adapter.kind, file }];
   explained(file, env, () => {
-    // A receipt is there for as long as our entries are, whichever write fails.
-    if (receipt) writeReceipt(rimzHome(env), file, receipt);
-    writeSettingsFile(file, after);
-    if (!receipt) writeReceipt(rimzHome(env), file, undefined);
+    // A note and a receipt are there for as long as our entries are, whichever write fails.
+    if (outcome === "installed") noteEdit(home, edit);
+    if (receipt) writeReceipt(home, file, receipt);
+    if (after !== before) writeSettingsFile(file, after);
+    if (!receipt) writeReceipt(home, file, undefined);
+    if (outcome === "removed" || outcome === "absent") forgetEdit(home, edit);
   });
 }
 

@@ -50,14 +50,19 @@ export function linkSkills({ shaping: { skills } }: Adapter, env: Env): string[]
   if (!skills) return [];
   const [root, library] = [skills.root(env), libraryOf(env)];
   try {
-    for (const link of listDirectory(root).map((name) => join(root, name))) {
-      const isOurs = ifPresent(() => lstatSync(link).isSymbolicLink() && dirname(readlinkSync(link)) === library);
-      if (isOurs && !existsSync(link)) removeFile(link);
-    }
+    for (const link of libraryLinks(root, env)) if (!existsSync(link)) removeFile(link);
     return skillsIn(library).flatMap((skill) => linkSkill(skill, join(root, basename(skill))) ?? []);
   } catch (error) {
     return [`the skill library is not linked into ${root}: ${errorMessage(error)}`];
   }
+}
+
+/** The links in an agent's skill folder that lead into the library. */
+export function libraryLinks(root: string, env: Env): string[] {
+  const isOurs = (link: string) => lstatSync(link).isSymbolicLink() && dirname(readlinkSync(link)) === libraryOf(env);
+  return listDirectory(root)
+    .map((name) => join(root, name))
+    .filter((link) => ifPresent(() => isOurs(link)));
 }
 
 function linkSkill(skill: string, link: string): string | undefined {

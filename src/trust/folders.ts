@@ -3,12 +3,14 @@ import { resolve } from "node:path";
 import { type FolderState, folderTrustOf } from "../adapters/folder-trust.ts";
 import { SettingsError } from "../adapters/installer.ts";
 import { checkWritable, readSettingsFile, writeSettingsFile } from "../adapters/settings/file.ts";
+import { inverseOf } from "../adapters/settings/inverse.ts";
+import { noteEdit } from "../adapters/settings/ledger.ts";
 import { putSetting } from "../adapters/settings/syntax.ts";
 import { withoutMark } from "../config/read.ts";
 import { findCheckout } from "../git/checkout.ts";
 import { errorCode, errorMessage, UserError } from "../os/errors.ts";
 import { ifPresent } from "../os/files.ts";
-import { type Env, isWithin, tilde, userHome } from "../os/paths.ts";
+import { type Env, isWithin, rimzHome, tilde, userHome } from "../os/paths.ts";
 import { takeLock } from "./agent-lock.ts";
 
 /** Where one agent stands on a folder, in its own settings. */
@@ -25,6 +27,14 @@ export interface FolderEdit {
   file: string;
   before: string | undefined;
   after: string;
+}
+
+interface Editing {
+  kind: string;
+  file: string;
+  env: Env;
+  /** The command that tries again. */
+  retry: string;
 }
 
 /** The folder to ask the agents about. A bare repository is none that they work in, so there it is the checkout. */
@@ -64,20 +74,32 @@ export async function planFolderEdit(kind: string, folder: string, env: Env): Pr
 export async function trustFolder(kind: string, folder: string, env: Env, shown?: FolderEdit): Promise<boolean> {
   if (!shown && !(await planFolderEdit(kind, folder, env))) return false;
   const trust = folderTrustOf(kind);
-  const file = resolve(trust.file(env));
-  const leftAlone = (why: string): UserError =>
-    new UserError("failed", `${tilde(file, env)} ${why}, and was left as it is`, { fix: `run ${command(kind)}` });
-  try {
-    using lock = trust.lockSuffix ? await takeLock(file + trust.lockSuffix) : undefined;
-    if (trust.lockSuffix && !lock) throw leftAlone(`is locked by a running ${kind}`);
+  const editing = { kind, file: resolve(trust.file(env)), env, retry: command(kind) };
+  return underLock(editing, async () => {
     const edit = shown ?? (await planFolderEdit(kind, folder, env));
     if (!edit) return false;
-    if (readSettingsFile(file) !== edit.before) throw leftAlone("changed in the meantime");
+    const { file } = editing;
+    if (readSettingsFile(file) !== edit.before) throw leftAlone(editing, "changed in the meantime");
+    const [path, value] = trust.setting(folder);
+    noteEdit(rimzHome(env), { kind, file, trust: inverseOf(await trust.syntax(), { ...edit, folder, path, value }) });
     writeSettingsFile(file, edit.after);
     return true;
+  });
+}
+
+export async function underLock<Result>(editing: Editing, work: () => Promise<Result>): Promise<Result> {
+  const { lockSuffix } = folderTrustOf(editing.kind);
+  try {
+    using lock = lockSuffix ? await takeLock(editing.file + lockSuffix) : undefined;
+    if (lockSuffix && !lock) throw leftAlone(editing, `is locked by a running ${editing.kind}`);
+    return await work();
   } catch (error) {
-    throw explanation(error, kind, file, env);
+    throw explanation(error, editing);
   }
+}
+
+function leftAlone({ file, env, retry }: Editing, why: string): UserError {
+  return new UserError("failed", `${tilde(file, env)} ${why}, and was left as it is`, { fix: `run ${retry}` });
 }
 
 function inspect(kind: string, folder: string, env: Env) {
@@ -107,18 +129,18 @@ function explained<Result>(kind: string, file: string, env: Env, work: () => Res
   try {
     return work();
   } catch (error) {
-    throw explanation(error, kind, file, env);
+    throw explanation(error, { kind, file, env, retry: command(kind) });
   }
 }
 
-function explanation(cause: unknown, kind: string, file: string, env: Env): unknown {
+function explanation(cause: unknown, { file, env, retry }: Editing): unknown {
   if (cause instanceof SettingsError) {
     const where = `${tilde(file, env)}${cause.line ? `:${cause.line}` : ""}`;
-    return new UserError("failed", `${where}: ${cause.message}`, { fix: `mend it, then run ${command(kind)}`, cause });
+    return new UserError("failed", `${where}: ${cause.message}`, { fix: `mend it, then run ${retry}`, cause });
   }
   if (!errorCode(cause)) return cause;
   return new UserError("failed", `cannot edit ${tilde(file, env)}: ${errorMessage(cause)}`, {
-    fix: `make it a file that you can write, then run ${command(kind)}`,
+    fix: `make it a file that you can write, then run ${retry}`,
     cause,
   });
 }
