@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import type { CardJson } from "../../src/cards/json.ts";
 import { TestRoom } from "./room.ts";
 
-const DUO = `
+export const DUO = `
 [profiles.actor]
 agent = "scripted"
 

@@ -37,6 +37,15 @@ export interface Failure {
 
 const REQUESTS_KEPT = 100;
 
+/** Steps for a team's member, whose prompts come from RimZ and from its teammates and so hold none. */
+export interface Cue {
+  /** As the system prompt names it. */
+  role: string;
+  /** Found in the prompt. */
+  when: RegExp;
+  steps: string;
+}
+
 export const nowSeconds = () => Math.floor(Date.now() / 1000);
 
 /**
@@ -49,10 +58,13 @@ export const nowSeconds = () => Math.floor(Date.now() / 1000);
  * - `[[draft TEXT]]` writes Claude's plan file, which its `[[plan]]` then presents.
  * - `[[agent PROMPT]]` starts a subagent, whose steps are written `((sh sleep 2))`; `[[tool NAME JSON]]` calls any tool.
  * - `[[error STATUS TIMES]]` fails that many requests, by default all; `[[limit SECONDS]]` is a usage limit.
+ *
+ * A prompt that one of the `cues` fits is given that cue's steps.
  */
 export class Script {
   readonly prompts: Prompt[] = [];
   readonly results: string[] = [];
+  readonly cues: Cue[] = [];
   readonly requests: Pick<Conversation, "api" | "session" | "side" | "body">[] = [];
   private readonly seen = new Set<string>();
   private readonly failures = new Map<string, { count: number; since: number }>();
@@ -80,7 +92,7 @@ export class Script {
   }
 
   /** The newest prompt's steps, less one tool step for each tool result since. */
-  private nextStep({ items, session }: Conversation): Reply | Failure {
+  private nextStep({ items, session, body }: Conversation): Reply | Failure {
     const at = items.findLastIndex((item) => item.kind === "prompt");
     const text = items.findLast((item) => item.kind === "prompt")?.text ?? "";
     let done = items.slice(at).filter((item) => item.kind === "result").length;
@@ -88,7 +100,7 @@ export class Script {
       verb: "say",
       arg: `echo #${++this.serial}: ${text.replace(/\[\[|\]\]/g, "").slice(0, 200)}`,
     };
-    for (const [, verb = "", arg = ""] of text.matchAll(/\[\[(\w+)(?: (.*?))?\]\](?!\])/gs)) {
+    for (const [, verb = "", arg = ""] of this.stepsFor(text, body).matchAll(/\[\[(\w+)(?: (.*?))?\]\](?!\])/gs)) {
       if (verb === "tokens") {
         reply.tokens = Number(arg);
       } else if (verb === "slow") {
@@ -101,6 +113,12 @@ export class Script {
       }
     }
     return reply;
+  }
+
+  private stepsFor(prompt: string, body: object): string {
+    const fits = ({ role, when }: Cue): boolean =>
+      when.test(prompt) && JSON.stringify(body).includes(`You are @${role} in the team `);
+    return this.cues.find(fits)?.steps ?? prompt;
   }
 
   private failure(turn: string, verb: "error" | "limit", arg: string): Failure | undefined {

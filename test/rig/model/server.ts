@@ -27,6 +27,8 @@ export class ScriptedModel {
   readonly prompts = this.script.prompts;
   /** What it was told of each tool call, as JSON. */
   readonly results = this.script.results;
+  /** Add to these to script the members of a team. */
+  readonly cues = this.script.cues;
   /** The latest requests as they were sent, with their system prompts and tools. */
   readonly requests = this.script.requests;
 
