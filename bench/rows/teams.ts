@@ -30,7 +30,9 @@ export const teams: Row = async (room, quick) => {
   const status = ["git", "status", "--porcelain", "--untracked-files=all"];
   const check = () => timed(() => room.run(status, { cwd: lead.placement.cwd }));
   const printing = (words: string[], pattern: RegExp, times: number) => () =>
-    timed(async () => expectCount(`matches of ${pattern}`, (await room.ok(["teams", ...words])).match(pattern)?.length, times));
+    timed(async () =>
+      expectCount(`matches of ${pattern}`, (await room.ok(["teams", ...words])).match(pattern)?.length, times),
+    );
   const handOff = async (round: number) => {
     const [from, to, stage] = round % 2 ? [coder, lead, "Plan"] : [lead, coder, "Build"];
     const sample = await timed(() => room.ok(["teams", "flip", stage, `[[say round ${round}.]]`], as(from)));

@@ -71,7 +71,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const supervision = runServices({ ...below, launcher });
   const { runs, idleStops } = supervision;
   const stop = supervision.methods["agents.stop"].run;
-  const teams = teamServices({ ...below, launcher, stop, signals: new Signals(store) });
+  const teams = teamServices({ ...below, launcher, runs, stop, signals: new Signals(store) });
   const { cohorts, boards, flipped } = teams;
   const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store, cohorts, boards });
   const parts = { ...below, launcher, runs, cards, cohorts, boards, flipped, standings: worktrees.standings };

@@ -44,7 +44,8 @@ export function applyEdit(board: string, { section, entry, stage }: Edit): strin
   };
 
   const found = findSection(text, section);
-  const later = SECTIONS.slice(SECTIONS.indexOf(section) + 1).flatMap((name) => findSection(text, name)?.start ?? []);
+  const followers = found ? [] : SECTIONS.slice(SECTIONS.indexOf(section) + 1);
+  const later = followers.flatMap((name) => findSection(text, name)?.start ?? []);
   if (found) insert(afterLastLine(text, found.end), `${entry}\n`);
   else if (later.length > 0) insert(Math.min(...later), `## ${section}\n${entry}\n\n`);
   else insert(text.length, `${/\n\r?\n$/.test(text.slice(-3)) ? "" : "\n"}## ${section}\n${entry}\n`);

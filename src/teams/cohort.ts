@@ -50,7 +50,7 @@ export function addressOf({ team, lane }: Pick<Cohort, "team" | "lane">): string
   return `${team}#${lane}`;
 }
 
-export function hasBoard({ roles }: Rules): boolean {
+function hasBoard({ roles }: Rules): boolean {
   return roles.some(({ owns }) => owns.length > 0);
 }
 

@@ -1,6 +1,7 @@
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { Emitter } from "../os/emitter.ts";
+import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Boards } from "./boards.ts";
 import type { Cohort } from "./cohort.ts";
@@ -22,14 +23,19 @@ export class Cohorts {
     private readonly store: Store,
     private readonly fleet: Fleet,
     private readonly boards: Boards,
+    private readonly runs: Runs,
   ) {
     this.active = new Map(this.load("active = 1 ORDER BY launched_at").map((cohort) => [cohort.id, cohort]));
     this.followBoards();
     fleet.moved.on(() => {
       this.members = undefined;
     });
-    // After the commit, since a restart ends a member and brings its successor in one transaction.
+    // After the commit, since the same transaction may yet bring a successor.
     fleet.left.on(({ team }) => team && store.afterCommit(() => this.review(team.cohort)));
+    runs.changed.on(({ agent, stage }) => {
+      const team = stage === "closed" ? fleet.live.get(agent)?.team : undefined;
+      if (team) store.afterCommit(() => this.review(team.cohort));
+    });
     boards.changed.on((checkout) => {
       for (const cohort of this.live) if (cohort.checkout === checkout) this.review(cohort.id);
     });
@@ -49,11 +55,8 @@ export class Cohorts {
     return id === undefined ? undefined : (this.active.get(id) ?? this.load("id = ?", id)[0]);
   }
 
-  /** Those with no live member that were the last in their checkouts, and left its board open. */
-  holding(matches: (cohort: Cohort) => boolean): Cohort[] {
-    const newest = new Map(this.load("1 ORDER BY launched_at").map((cohort) => [cohort.checkout, cohort]));
-    for (const { checkout } of this.active.values()) newest.delete(checkout);
-    return [...newest.values()].filter((cohort) => matches(cohort) && isOpen(this.boards.of(cohort.checkout)));
+  get stopped(): Cohort[] {
+    return this.load("active = 0");
   }
 
   /** The live ones, in declared order. */
@@ -87,7 +90,10 @@ export class Cohorts {
     this.fleet.write(() => {
       const members = this.membersOf(cohort);
       const isHeld = isOpen(this.boards.of(cohort.checkout));
-      for (const member of members) this.fleet.hold(member.id, BOARD_HOLD, Number(isHeld));
+      for (const { id } of members) {
+        // A run does not end while its agent is held, and keeps that from an idle stop by itself.
+        this.fleet.hold(id, BOARD_HOLD, Number(isHeld && this.runs.active.get(id)?.status !== "running"));
+      }
       this.store.afterCommit(() => this.changed.emit(cohort));
       if (members.length > 0) return;
       this.active.delete(id);

@@ -17,6 +17,7 @@ export interface Flip {
   /** The call's id. */
   id: string;
   cohort: string;
+  team: string;
   lane: string;
   rules: Rules;
   from: string | undefined;
@@ -46,7 +47,7 @@ export type FlipReceipt = ReturnType<typeof decideFlip>;
 /** Inside the call's transaction. `BoardEdits.finish` carries it out. */
 export function decideFlip(parts: Parts, { id, cohort, me, member, stage: to, note }: FlipRequest) {
   const { cohorts, edits, errands, settings } = parts;
-  const { rules, checkout, lane } = cohort;
+  const { team, rules, checkout, lane } = cohort;
   const board = openBoard(checkout).text;
   const from = stageIn(board)?.name;
   const [by, owner, at] = [member?.role ?? "user", ownerOf(rules, to), Date.now()];
@@ -55,7 +56,7 @@ export function decideFlip(parts: Parts, { id, cohort, me, member, stage: to, no
   const compact = mayCompact && threshold ? compactionOf(parts, member, threshold) : undefined;
 
   const entry = entryOf(formatStamp(at, settings.config.timezone), by, flipText(from, to, note));
-  const flip = { id, cohort: cohort.id, lane, rules, from, to, by, agent: me?.id, note, at };
+  const flip = { id, cohort: cohort.id, team, lane, rules, from, to, by, agent: me?.id, note, at };
   const edit = { section: "Progress", entry, stage: { name: to, owner } } as const;
   edits.begin(checkout, board, edit, { ...flip, compaction: compact?.command });
 

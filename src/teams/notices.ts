@@ -14,9 +14,7 @@ export function announceFlip(parts: Sender, flip: Flip): void {
   const { rules, to, compaction } = flip;
   const cohort = { ...(cohorts.get(flip.cohort) as Cohort), rules };
   raise(parts, cohort, flip);
-  // A re-wake says that nothing has been flipped.
-  if (cohort.rewake && queue.get(cohort.rewake)?.status === "queued")
-    queue.move(cohort.rewake, "canceled", "the stage has been flipped since");
+  withdrawRewake(parts, cohort, "the stage has been flipped since");
   cohorts.change(cohort.id, { rules, rewake: undefined });
 
   const flipper = fleet.live.get(flip.agent ?? "");
@@ -28,6 +26,7 @@ export function announceFlip(parts: Sender, flip: Flip): void {
 
 /** Tells an owner who has just come back, or come anew, that the stage is still open. */
 export function rewake(parts: Sender, cohort: Cohort, owner: Agent, stage: string): void {
+  withdrawRewake(parts, cohort, "another has taken its place");
   raise(parts, cohort, { from: stage, to: stage, by: "rimz", at: Date.now() });
   const text =
     `The team resumed at stage ${stage}, which is yours. Nothing flipped since the board's last Progress line: ` +
@@ -39,6 +38,10 @@ export function noticeText({ rules, from, to, by, note }: Pick<Flip, "rules" | "
   const news = from === undefined ? `opened the stage ${to}` : `flipped the stage ${from} -> ${to}`;
   const turn = from === to ? `re-opened ${to}. It is still` : `${news}. ${to} is`;
   return [`@${by} ${turn} yours: pick it up from ${BOARD}.`, `Note: ${note}`, ...channelRule(rules, to)].join("\n\n");
+}
+
+function withdrawRewake({ queue }: Sender, { rewake }: Cohort, reason: string): void {
+  if (rewake && queue.get(rewake)?.status === "queued") queue.move(rewake, "canceled", reason);
 }
 
 function channelRule(rules: Rules, stage: string): string[] {

@@ -1,5 +1,6 @@
 import type { Call } from "../rpc/method.ts";
 import type { Below as RunsBelow } from "../runs/parts.ts";
+import type { Runs } from "../runs/runs.ts";
 import type { Stopped } from "../runs/stop-methods.ts";
 import type { Signals } from "../signals/signals.ts";
 import type { BoardEdits } from "./board-edits.ts";
@@ -11,6 +12,7 @@ import type { Errands } from "./errands.ts";
 export interface Below extends RunsBelow {
   /** What `rimz agents stop` does. */
   stop(target: { ref: string; all: boolean }, call: Call): Stopped | Promise<Stopped>;
+  runs: Runs;
   signals: Signals;
 }
 

@@ -1,6 +1,6 @@
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
 import type { Launched } from "../launch/launcher.ts";
-import { hasBoard, ownerOf, rulesOf } from "./cohort.ts";
+import { ownerOf, rulesOf } from "./cohort.ts";
 import { rewake } from "./notices.ts";
 import type { Parts } from "./parts.ts";
 
@@ -28,10 +28,10 @@ export function seat(parts: Parts, { agents, team, occasion, launcher, prompted,
   };
   cohorts.open(cohort);
 
-  const stage = hasBoard(rules) ? boards.of(checkout)?.stage.name : undefined;
+  const stage = boards.of(checkout)?.stage.name;
   const owner = agents.find(({ role }) => role !== undefined && role === ownerOf(rules, stage));
   if (owner && stage !== undefined) rewake(parts, cohort, owner, stage);
-  if (occasion !== "launch" || !launcher || !prompted || !hasBoard(rules)) return;
+  if (occasion !== "launch" || !launcher || !prompted) return;
   const task = request.description ?? request.prompt ?? "";
   errands.begin(cohort, launcher, prompted, { task, detached: request.detach === true });
 }

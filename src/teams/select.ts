@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { Catalogue } from "../definitions/catalogue.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { MAIN_LANE } from "../fleet/places.ts";
+import { holderOf } from "../launch/cohorts.ts";
 import { UserError } from "../os/errors.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import { addressOf, type Cohort, notLive } from "./cohort.ts";
@@ -58,7 +59,8 @@ export function boardsMeant(
       ? cohort.checkout === where.checkout
       : inLane(parts, [cohort], where.lane ?? MAIN_LANE).length > 0);
   const live = parts.cohorts.live.filter(isMeant);
-  const near = live.length > 0 ? live : parts.cohorts.holding(isMeant);
+  const holds = ({ id, checkout }: Cohort): boolean => holderOf(parts, { checkout })?.cohort === id;
+  const near = live.length > 0 ? live : parts.cohorts.stopped.filter(isMeant).filter(holds);
   const found = "checkout" in where ? near : inLane(parts, near, where.lane ?? MAIN_LANE);
   if (!member?.team || found.length === 0) return found;
   const own = found.filter(({ id }) => id === member.team?.cohort);

@@ -12,7 +12,7 @@ import { seat } from "./seating.ts";
 export function teamServices(below: Below) {
   const { store, fleet, settings } = below;
   const boards = new Boards(settings);
-  const cohorts = new Cohorts(store, fleet, boards);
+  const cohorts = new Cohorts(store, fleet, boards, below.runs);
   const edits = new BoardEdits(store, boards);
   const errands = new Errands({ ...below, boards, cohorts });
   const parts: Parts = { ...below, boards, cohorts, edits, errands };

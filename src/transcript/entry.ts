@@ -25,7 +25,7 @@ export interface Entry {
   answerTo?: number | undefined;
   answers?: string[] | undefined;
   /** Of a flip, whose text is its note. There is no `from` where it opened the board. */
-  stage?: { from?: string | undefined; to: string } | undefined;
+  stage?: { team: string; from?: string | undefined; to: string; owner?: string | undefined; by: string } | undefined;
 }
 
 export const SCOPES = {

@@ -10,6 +10,7 @@ import type { Prompted, Receipts } from "../messages/receipts.ts";
 import type { Emitter } from "../os/emitter.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
+import { ownerOf } from "../teams/cohort.ts";
 import type { Flip } from "../teams/flip.ts";
 import { type Party, SCOPES } from "./entry.ts";
 import type { Draft, Log } from "./log.ts";
@@ -133,9 +134,10 @@ export class Recorder {
     });
   }
 
-  private flip({ id, agent, lane, from, to, note, at }: Flip): void {
+  private flip({ id, agent, lane, team, rules, from, to, by, note, at }: Flip): void {
+    const stage = { team, from, to, owner: ownerOf(rules, to), by };
     this.log.add({
-      ...{ key: `flip ${id}`, kind: "flip", at, lane, text: note, stage: { from, to }, agent },
+      ...{ key: `flip ${id}`, kind: "flip", at, lane, text: note, stage, agent },
       from: agent === undefined ? USER : { origin: "agent", id: agent },
       scopes: [SCOPES.room, SCOPES.lane(lane), ...(agent === undefined ? [] : [SCOPES.agent(agent)])],
     });

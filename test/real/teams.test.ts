@@ -36,7 +36,7 @@ async function forgeRoom(): Promise<RealRoom> {
   const look = "[[sh rimz teams list]] [[sh rimz teams show forge#feat-x]] [[sh rimz teams wait forge --timeout 1s]]";
   cue("coder", /Implement is yours/, "[[sh echo hello >hello.txt]]", flip("Review"), look);
   cue("coder", /resumed at stage Implement|Commit it/, commit, notes("implement"), flip("Review"));
-  const result = '[[sh rimz teams record Result "Greeting committed on feat-x"]]';
+  const result = "[[sh rimz teams record Result --stdin <<'EOF'\nGreeting committed on `feat-x`\nEOF]]";
   cue("reviewer", /Review is yours/, notes("review"), flip("Submit"), result, flip("Reflect"));
   cue("planner", /Reflect is yours/, notes("reflect"), flip("Done"));
   return room;
@@ -78,7 +78,7 @@ async function runToDone(room: RealRoom, worktree: string): Promise<string[]> {
   const approved = await approveUntil(room, "the wait to end", () => ended !== undefined);
   expect(ended).toMatchObject({
     exitCode: 0,
-    stdout: expect.stringMatching(/^- \S+ @reviewer: Greeting committed on feat-x\n$/),
+    stdout: expect.stringMatching(/^- \S+ @reviewer: Greeting committed on `feat-x`\n$/),
   });
   expect(room.read(`${worktree}/blackboard.md`).match(/@\w+: .*(?= —)/g)).toEqual([
     "@planner: opened Explore",
@@ -109,6 +109,14 @@ describe.skipIf(missing("tmux"))("forge with the real agents", () => {
       coder: { kind: "codex" },
       reviewer: { kind: "claude" },
     });
+
+    // The coder is confined: it may neither stop its team nor reach outside through the board.
+    const secret = room.write("secret.md", "Stage: Done\n");
+    const swap = `mv blackboard.md $TMPDIR/; ln -s ${secret} blackboard.md`;
+    const tries = `rimz teams stop forge; ${swap}; rimz teams record Goal leak; rm blackboard.md; mv $TMPDIR/blackboard.md .`;
+    await room.ok(["message", "@coder", "--wait", `[[sh ${tries}]] [[say tried]]`]);
+    expect(room.model.results.at(-1)).toMatch(/a sandboxed agent may.*blackboard.md is a link/s);
+    expect(room.read(secret)).toBe("Stage: Done\n");
 
     expect(await room.ok(["teams", "stop", "forge"])).toMatch(/^stopped forge#feat-x \(3 members\).*at Implement/s);
     expect(await room.agents()).toEqual([]);

@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, linkSync, lstatSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { ifPresent } from "../../src/os/files.ts";
 import { missing } from "../rig/programs.ts";
 import { as, TeamRoom } from "../rig/team-room.ts";
 import { until } from "../rig/wait.ts";
@@ -41,7 +42,8 @@ describe.skipIf(missing("tmux"))("a team", () => {
   afterAll(() => room[Symbol.asyncDispose]());
   const flip = (...words: string[]) => room.ok(["teams", "flip", ...words]);
   const killServer = () => {
-    for (const pid of room.servers()) process.kill(pid, "SIGKILL");
+    // One that lost the race for the lock may be gone already.
+    for (const pid of room.servers()) ifPresent(() => process.kill(pid, "SIGKILL"));
   };
 
   test("hands its work from stage to stage, and a waiter gets the result", async () => {
@@ -258,6 +260,32 @@ describe.skipIf(missing("tmux"))("a team", () => {
     await room.ok(["teams", "stop", name]);
     expect(await flip(name, "Done", "n")).toContain("no live members; checkout released");
     expect((await room.cli(["teams", "flip", name, "Plan", "n"])).exitCode).toBe(1);
+  });
+
+  test("is restarted under a waiter and a launcher, and resumed, and each time wakes the owner once", async () => {
+    const boss = await room.launch("scripted");
+    const { name, lead, coder } = await room.duo("again", { prompt: "[[say begun]]", by: boss });
+    await flip(name, "Build", "[[say ok]]");
+    await Promise.all([lead, coder].map(({ id }) => room.reaches(id, "success")));
+    const waiting = room.cli(["teams", "wait", name]);
+    expect(await room.ok(["teams", "restart", name])).toBe(
+      "restarted duo#again (2 members)\n  restarted @lead\n  restarted @coder\n",
+    );
+    const heir = await room.agent("@coder#again");
+    await room.shows(heir, /The team resumed at stage Build/);
+    expect([heir.id === coder.id, room.notices(heir).length]).toEqual([false, 1]);
+    await flip(name, "Done", "n");
+    expect((await waiting).exitCode).toBe(0);
+    expect(room.notices(boss, "TEAM_REPORT")).toEqual([expect.stringMatching(/reached Done.*response: /s)]);
+
+    await room.ok(["teams", "stop", name]);
+    await room.ok(["teams", "resume", name, "--bg"]);
+    await flip(name, "Check", "[[say ok]]");
+    await room.ok(["teams", "stop", name]);
+    await room.ok(["teams", "resume", name, "--bg"]);
+    const rewakes = room.signals(name).filter(({ by }) => by === "rimz");
+    expect(rewakes.map(({ owner }) => owner)).toEqual(["coder", "lead"]);
+    await room.ok(["teams", "stop", name]);
   });
 
   test("compacts a member that hands off with a full context", async () => {

@@ -14,34 +14,48 @@ const ALLOWED = [
   ...["flip", "record", "list", "show", "wait"].map((verb) => `Bash(rimz teams ${verb} *)`),
 ];
 /** With these a command would launch an agent, read a file, dismiss an ask, hide its sender or leave the room. */
-const ASKED = [
-  ...["create", "file", "force", "no-from", "root"].map((flag) => `Bash(rimz message *--${flag}*)`),
-  ...["record *--file", "record *--root", "flip *--root"].map((words) => `Bash(rimz teams ${words}*)`),
-];
-const ALLOWS_MESSAGES = /^Bash(\((rimz( message)?[: ]?)?\*\))?$/;
+const ASKED = {
+  message: ["create", "file", "force", "no-from", "root"],
+  "teams record": ["file", "root"],
+  "teams flip": ["root"],
+};
 
 export function briefed(place: LaunchPlace, { text, mode, delegates }: Briefing): string[] {
   return withSettings({ ...place, args: withAppendedPrompt(place, text) }, (given) => {
     const { allow = [], ask = [], deny = [] } = given.permissions ?? {};
     // An `ask` rule outranks every `allow` and every mode, so ours would stop an agent that the user has let go.
-    const isFree = mode === "yolo" || needsNoApproval(place, mode, [given, ...settingsInForce(place)]);
+    const settings = mode === "yolo" ? undefined : [given, ...settingsInForce(place)];
+    const asked = Object.entries(ASKED)
+      .filter(([command]) => settings && !needsNoApproval(command, place, mode, settings))
+      .flatMap(([command, flags]) => flags.map((flag) => `Bash(rimz ${command} *--${flag}*)`));
     const permissions = {
       ...given.permissions,
       allow: [allow, ALLOWED].flat(),
-      ask: [ask, isFree ? [] : ASKED].flat(),
+      ask: [ask, asked].flat(),
       deny: [deny, delegates ? [] : ["Agent"]].flat(),
     };
     return { ...given, permissions };
   });
 }
 
-function needsNoApproval({ args }: LaunchPlace, mode: Briefing["mode"], settings: Settings[]): boolean {
+function needsNoApproval(
+  command: string,
+  { args }: LaunchPlace,
+  mode: Briefing["mode"],
+  settings: Settings[],
+): boolean {
   const configured = settings.find(({ permissions }) => permissions?.defaultMode)?.permissions?.defaultMode;
   return (
     args.includes("--dangerously-skip-permissions") ||
     (takeFlag(args, ["--permission-mode"]).values.at(-1) ?? mode ?? configured) === "bypassPermissions" ||
-    settings.flatMap(({ permissions }) => permissions?.allow ?? []).some((rule) => ALLOWS_MESSAGES.test(rule))
+    settings.flatMap(({ permissions }) => permissions?.allow ?? []).some((rule) => allows(rule, command))
   );
+}
+
+/** Whether a rule lets through every use of one of our commands. */
+function allows(rule: string, command: string): boolean {
+  const start = rule === "Bash" ? "" : /^Bash\((.*?)[: ]?\*\)$/.exec(rule)?.[1];
+  return start !== undefined && `rimz ${command} `.startsWith(start && `${start} `);
 }
 
 /** Claude takes one addition to its prompt, so the user's goes into ours. One that cannot is left to stand alone. */

@@ -3,7 +3,7 @@ import type { Output } from "../output.ts";
 
 interface Driven {
   instance: string;
-  members: { handle: string; error: string | null }[];
+  members: { handle: string; error: string | null; note?: string | undefined }[];
 }
 
 /** What became of each member. Any failure makes the exit code 1, and false. */
@@ -11,7 +11,9 @@ export function printMembers(done: string, { instance, members }: Driven, out: O
   const fine = members.filter(({ error }) => error === null).length;
   out.print([
     `${done} ${instance} (${fine < members.length ? `${fine} of ` : ""}${plural(members.length, "member")})`,
-    ...members.map(({ handle, error }) => (error === null ? `  ${done} ${handle}` : `  error ${handle}: ${error}`)),
+    ...members.map(({ handle, error, note }) =>
+      error === null ? `  ${done} ${handle}${note ? `, ${note}` : ""}` : `  error ${handle}: ${error}`,
+    ),
   ]);
   if (fine < members.length) process.exitCode = 1;
   return fine === members.length;

@@ -73,7 +73,7 @@ function definition(team: TeamJson, env: Env): Lines {
     [[span(name, { bold: true })], ...facts({ source: source ? tilde(source, env) : "not defined", layout, error }, 8)],
     [
       ...indented(roster),
-      ...(bindings.length > 0 ? [clip([span(`  signals   ${bindings.join(", ")}`)], width)] : []),
+      ...(bindings.length > 0 ? [clip([span(`  signals   ${bindings.join(", ")} (not armed yet)`)], width)] : []),
       ...(hasPrompts ? [[span(`  (prompt stack: rimz teams show ${name} --json)`, { dim: true })]] : []),
     ],
   ]);
