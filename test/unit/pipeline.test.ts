@@ -31,7 +31,8 @@ describe("the pipeline line", () => {
       "  ● ◉ Build ○    2h05m",
       "  Build    2h05m",
     ]);
-    for (let width = 1; width < 40; width++) expect(lineWidth(pipelineLine(pipelineAt("検証"), width, NOW))).toBe(width);
+    for (let width = 1; width < 40; width++)
+      expect(lineWidth(pipelineLine(pipelineAt("検証"), width, NOW))).toBe(width);
   });
 
   test("stops at Done, has no dots for a stage that is not declared, and tints one that was visited", () => {
@@ -43,7 +44,10 @@ describe("the pipeline line", () => {
   test("leads to the stage's owner", () => {
     const view = { width: 40, height: undefined, selected: undefined, scroll: 0, spin: undefined };
     const flags = { reveal: false, focused: false, help: false, expand: false };
-    const { lines, targets } = renderFrame(modelOf(teamOf("Build", { lead: "idle", coder: "idle" })), { ...view, ...flags });
+    const { lines, targets } = renderFrame(modelOf(teamOf("Build", { lead: "idle", coder: "idle" })), {
+      ...view,
+      ...flags,
+    });
     const at = lines.findIndex((line) => renderLine(line, "none").includes("◉"));
     expect([targets[at - 1], targets[at].key]).toEqual([undefined, "coder"]);
   });
