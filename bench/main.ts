@@ -10,7 +10,10 @@ import { list } from "./rows/list.ts";
 import { message } from "./rows/message.ts";
 import { question } from "./rows/question.ts";
 import { queued } from "./rows/queued.ts";
+import { rooms } from "./rows/rooms.ts";
 import { run } from "./rows/run.ts";
+import { start } from "./rows/start.ts";
+import { teams } from "./rows/teams.ts";
 import { thousand } from "./rows/thousand.ts";
 import { worktrees } from "./rows/worktrees.ts";
 
@@ -27,6 +30,9 @@ const ROWS: Record<string, Row> = {
   run,
   history,
   worktrees,
+  teams,
+  start,
+  rooms,
 };
 
 const words = process.argv.slice(2);

@@ -23,7 +23,10 @@ export function configPage(): string {
       [
         ["`RIMZ_HOME` is set", "`$RIMZ_HOME` alone"],
         ["The file is only in `~/.config/rimz`", "`~/.config/rimz`; `XDG_CONFIG_HOME` is not consulted"],
-        ["The file is in both `~/.rimz` and `~/.config/rimz`", "`~/.rimz`, with a warning"],
+        [
+          "The file is in both `~/.rimz` and `~/.config/rimz`",
+          "`~/.rimz`, with a warning, unless that one sets nothing",
+        ],
         ["Otherwise", "`~/.rimz`"],
       ],
     ),

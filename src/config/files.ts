@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Env, rimzHome, userHome } from "../os/paths.ts";
 
@@ -13,9 +13,19 @@ export function configDirectories(env: Env): string[] {
 
 /** The copies of a file that exist: the first is in force, and hides any other. */
 export function presentCopies(name: FileName, env: Env): string[] {
-  return configDirectories(env)
+  const copies = configDirectories(env)
     .map((directory) => join(directory, `${name}.toml`))
     .filter(isPresent);
+  // The template that the first start wrote must not hide a file that the user makes later.
+  return copies.length > 1 && setsNothing(copies[0] as string) ? copies.slice(1) : copies;
+}
+
+function setsNothing(path: string): boolean {
+  try {
+    return !/^\s*[^\s#[]/m.test(readFileSync(path, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** The path in force, present or not. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { configDirectories, configFile } from "../../src/config/files.ts";
 import { DEFAULT_CONFIG } from "../../src/config/keys.ts";
 import { describeProblem, loadConfig } from "../../src/config/load.ts";
+import { template } from "../../src/config/template.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 
 const placement = (value) => `[agents]\nplacement = "${value}"\n`;
@@ -34,6 +35,13 @@ test("of a file in both places, the home's wins with a warning", async () => {
   expect(config["agents.placement"]).toBe("pane");
   expect(problems).toMatchObject([{ severity: "warning" }]);
   expect(describeProblem(problems[0])).toBe(`${hidden}: ignored, because ${used} exists too`);
+});
+
+test("an untouched template in the home hides nothing", async () => {
+  await using box = new Sandbox({ git: false });
+  box.write(".rimz/config.toml", template("config"));
+  box.write(".config/rimz/config.toml", placement("tab"));
+  expect(loadConfig(box.env)).toMatchObject({ config: { "agents.placement": "tab" }, problems: [] });
 });
 
 test("a link from one place to the other is one file", async () => {
