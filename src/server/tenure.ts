@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync as touch } from "node:fs";
+import { existsSync, readlinkSync, writeFileSync as touch } from "node:fs";
 import { dirname, join } from "node:path";
 import { writeFileSync } from "atomically";
 import { buildExecutable, isNewerBuild, thisBuild } from "../os/build.ts";
@@ -90,7 +90,8 @@ export class Tenure {
 
   confirm(): void {
     const { current, next } = this.succession;
-    replaceLink(this.paths.executable, this.hello.executable);
+    const link = this.paths.executable;
+    if (ifPresent(() => readlinkSync(link)) !== this.hello.executable) replaceLink(link, this.hello.executable);
     const now = { current: this.hello, ...(this.isLeaving && { next }) };
     if (!Bun.deepEquals(this.succession, now)) this.write(now);
     removeFile(this.paths.snapshot);
@@ -133,7 +134,11 @@ export class Tenure {
 
   end(): void {
     const { current, next } = this.succession;
-    if (current && !next && existsSync(this.state)) this.write({ current, isClosed: true });
+    try {
+      if (current && !next && existsSync(this.state)) this.write({ current, isClosed: true });
+    } catch (error) {
+      log("could not note the room's end", error);
+    }
     this.lock.close();
   }
 

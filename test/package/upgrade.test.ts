@@ -83,7 +83,7 @@ describe.skipIf(process.platform !== "linux" || missing("tmux") || missing("bwra
     }
 
     beforeAll(async () => {
-      checkout = copyCheckout(room);
+      checkout = copyCheckout(room, "my clone");
       await installPackage(room, "tarball", checkout);
       await room.open();
       busy = await room.launch("scripted");
@@ -104,7 +104,7 @@ describe.skipIf(process.platform !== "linux" || missing("tmux") || missing("bwra
       expect((await room.run([join(CHECKOUT, "bin/rimz"), "update"], { env: { RIMZ_BUILDS: builds } })).stderr).toMatch(
         /checkout/,
       );
-      expect(await room.ok(["reload"])).toMatch(/already current/);
+      expect(await room.ok(["reload", "--repair"])).toMatch(/already current.*healthy/s);
     });
 
     test(
@@ -158,7 +158,10 @@ describe.skipIf(process.platform !== "linux" || missing("tmux") || missing("bwra
         edit("src/server/features.ts", SCHEMAS, MIGRATION);
         edit("src/spool/hook.sh", /^/, "# Of the new build.\n");
         edit("package.json", /"version": ".*"/, '"version": "99.0.0"');
-        const updated = await underLoad(() => room.cli(["update", "--from", checkout], { env }));
+        await room.run(["sh", "-c", "git init -q && git add -A && git commit -qm new && git tag v99"], {
+          cwd: checkout,
+        });
+        const updated = await underLoad(() => room.cli(["update", "--from", checkout, "--version", "v99"], { env }));
         expect(updated).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/to 99\.0\.0\.\n.*sidebars/) });
         expect([served(), hasMigrated()]).toEqual(["99.0.0", true]);
         expect(existsSync(join(room.state, "room.db.before"))).toBe(false);

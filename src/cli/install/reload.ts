@@ -26,6 +26,12 @@ export const command = defineCommand({
     const failures = rooms.flatMap((room) =>
       room.outcome === "failed" ? new UserError("failed", `${room.name}: ${room.error.message}`, room.error) : [],
     );
+    try {
+      if (repair) await (await import("../sidebar/repair.ts")).command.run({}, context);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      failures.push(error);
+    }
     failWith(failures, out);
   },
 });
