@@ -8,7 +8,7 @@ import { shellLine } from "../os/shell.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import { groupOf, holderOf, refuseHeld } from "./cohorts.ts";
 import { checkChild } from "./limits.ts";
-import { lineupOf, type Plan, planSeats } from "./plan.ts";
+import { keepsBoard, lineupOf, type Plan, planSeats } from "./plan.ts";
 import type { Preparer } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
 import { type AgentSeat, agentsOf, type Seat } from "./seat.ts";
@@ -87,7 +87,7 @@ function placeTeam(parts: Preparer, request: LaunchRequest, caller: Caller, plan
   const near = isWhole ? [] : [cohortHere(parts, request, caller), holderOf(parts, { checkout })];
   const cohort = near.find((hold) => hold?.name === team.name);
   if (!cohort) {
-    refuseHeld(parts, { name: team.name, hasBoard: team.scratchFiles.length > 0 }, checkout, lane);
+    refuseHeld(parts, { name: team.name, hasBoard: keepsBoard(team) }, checkout, lane);
     return { ...site, occasion: "launch" };
   }
   const taken = cohort.live.find(({ role }) => role && agentsOf(plan.columns).some((seat) => seat.role === role));

@@ -42,6 +42,10 @@ export function planSeats(request: LaunchRequest, vocabulary: Vocabulary, teamHe
   return plan;
 }
 
+export function keepsBoard({ seats }: Team): boolean {
+  return seats.some(({ owns }) => owns.length > 0);
+}
+
 /** Tells two launches of one layout from those of another. */
 export function lineupOf(columns: Seat[][]): string {
   return agentsOf(columns)

@@ -22,6 +22,7 @@ import { type Checked, wantsEmpty } from "./check.ts";
 import { agentCommand } from "./command.ts";
 import { runLaunchFile, writeLaunchFile } from "./launch-file.ts";
 import { choosePlacement, newTabName, type Placement } from "./placement.ts";
+import { keepsBoard } from "./plan.ts";
 import type { AgentSeat, Seat } from "./seat.ts";
 import { markAt } from "./site.ts";
 import { prepareTempUnit } from "./temp-unit.ts";
@@ -46,6 +47,11 @@ export interface PreparedPane extends PaneSpec {
   whyFresh?: string | undefined;
 }
 
+interface TeamSummary extends Pick<Team, "name" | "leader"> {
+  board: boolean;
+  signals: { signal: string; role: string }[];
+}
+
 /** A launch whose rows and files are written, and whose panes are about to be opened. */
 export interface Prepared {
   cwd: string;
@@ -59,7 +65,7 @@ export interface Prepared {
   beside: string | undefined;
   /** The live agent whose place in its tab this one takes. */
   replaces: StopPlan | undefined;
-  team: (Pick<Team, "name" | "stages" | "leader"> & { signals: { signal: string; role: string }[] }) | undefined;
+  team: TeamSummary | undefined;
   /** The cohort that ran there already. No pane is opened then. */
   running?: { leader: string | undefined; members: string[] };
   warnings: Warning[];
@@ -121,7 +127,7 @@ export function prepareLaunch(parts: Preparer, checked: Checked, { id, caller }:
     parent: purpose === "subagent" ? launcher?.id : undefined,
     replaces: occasion === "restart" && outgoing[0] ? planStop(room, outgoing[0]) : undefined,
     team: team && {
-      ...{ name: team.name, stages: team.stages, leader: team.leader },
+      ...{ name: team.name, board: keepsBoard(team), leader: team.leader },
       signals: team.seats.flatMap(({ role, signals }) => signals.map(({ signal }) => ({ signal, role }))),
     },
     columns: columns.map((column) => column.map(preparePane)),

@@ -1,11 +1,13 @@
+import { join } from "node:path";
 import type { Agent } from "../fleet/agent.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import type { Prepared, PreparedPane, Preparer } from "./prepare.ts";
 
 export type Receipt = ReturnType<typeof receiptOf>;
 
 /** What a command is told of the launches that it made. */
-export function receiptOf({ fleet, directory }: Preparer, launches: Prepared[], caller: Caller) {
+export function receiptOf({ room, fleet, directory }: Preparer, launches: Prepared[], caller: Caller) {
   const [{ cwd: path, placement, team, running, columns }] = launches as [Prepared];
   const handleOf = directory.handles(caller);
   const panes: Partial<PreparedPane>[] = running
@@ -16,11 +18,15 @@ export function receiptOf({ fleet, directory }: Preparer, launches: Prepared[], 
     return agent ? { ...pane, agent } : [];
   });
   const first: Agent | undefined = members[0]?.agent;
+  const [launcher, prompted] = [directory.callingAgent(caller), members.find((member) => member.prompted)?.agent];
+  const isErrand = team?.board && launcher && prompted && members.length > 1;
   return {
     path,
     lane: first ? directory.laneOf(first) : null,
     placement,
     team: team ?? null,
+    /** Where the leader's last answer is put for the agent that launched its team. */
+    response: isErrand ? join(roomPaths(room.state).out, launcher.petName, `${prompted.petName}.output`) : null,
     already_running: running !== undefined,
     agents: members.map(({ agent, leads = false, prompted = false, session = null, whyFresh = null }) => ({
       ...{ id: agent.id, handle: handleOf(agent), name: agent.name ?? agent.petName, kind: agent.kind },

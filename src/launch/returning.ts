@@ -21,7 +21,7 @@ export function whyUnresumable({ kind, session, transcript }: Agent): string | u
 }
 
 /** New settings over saved ones. A new engine, in whichever way it is named, replaces the whole of the old. */
-export function replayed(saved: Overrides, changes: Overrides): Overrides {
+function replayed(saved: Overrides, changes: Overrides): Overrides {
   const { model, tier, ...rest } = saved;
   return { ...((changes.model ?? changes.tier ?? changes.agent) ? rest : saved), ...changes };
 }

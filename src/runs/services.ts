@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { keepsBoard } from "../launch/plan.ts";
 import { roomPaths } from "../room/paths.ts";
 import { Checks } from "./checks.ts";
 import { Closer } from "./closer.ts";
@@ -25,9 +26,10 @@ export function runServices(below: Below) {
   );
   const supervisor: Supervisor = new Supervisor({ ...below, runs, sayings, checks, closer });
   const idleStops = new IdleStops({ ...below, runs, closer });
-  launcher.launched.on(({ prompted: agent, ...launch }) => {
-    // A team reports when its board is done, and not when its leader's turn is.
-    if (agent && !agent.team && launch.purpose === "session" && launch.launcher && !launch.request.detach)
+  launcher.launched.on(({ prompted: agent, team, occasion, ...launch }) => {
+    // Such a team reports when its board is done, and not when its leader's turn is.
+    if (team && keepsBoard(team) && occasion === "launch") return;
+    if (agent && launch.purpose === "session" && launch.launcher && !launch.request.detach)
       runs.add({ ...launch, agent }, { reported: true });
   });
 

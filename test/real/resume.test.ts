@@ -1,4 +1,6 @@
 import { describe, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { AgentPane } from "../rig/agent-pane.ts";
 import { missing } from "../rig/programs.ts";
 import { RealRoom } from "../rig/real-room.ts";
@@ -28,7 +30,7 @@ describe.skipIf(missing("tmux"))("the real CLI's own resume", () => {
     await room.ok(["message", "@ann", "--schedule", "1h", "held back"]);
     expect(await room.ok(["agents", "restart", "ann"])).toBe("restarted @ann\n");
     const [held] = (await room.json(["agents", "show", "ann"])).messages;
-    await room.ok(["message", "steer", held.id]);
+    await room.ok(["message", "steer", held.message_id]);
     const restarted = await answered("held back");
     expect(restarted.card).toMatchObject({ session_id, mode: "ask" });
     expect(restarted.sent).toContain("after the clear");
@@ -41,5 +43,26 @@ describe.skipIf(missing("tmux"))("the real CLI's own resume", () => {
     expect(continued.sent).toContain("held back");
     expect(room.model.prompts.at(-1)).toMatchObject({ model });
     expect((await room.ok(["transcript", "#tree", "--all"])).match(/after the clear/g)).toHaveLength(1);
+  });
+
+  test("a Codex that its arguments made read-only stays so, and so does a Codex that it launches", async () => {
+    await using room = await new RealRoom().open();
+    const canWrite = async (ref: string): Promise<boolean> => {
+      await room.reaches(ref, "success", 40_000);
+      return existsSync(join(room.project, `${ref}.txt`));
+    };
+    const write = (ref: string) => `[[run touch ${ref}.txt]]`;
+    await room.start("codex", "-n", "free", write("free"));
+    expect(await canWrite("free")).toBe(true);
+
+    await room.start("codex", "-n", "reader", "hello there", "--", "-s", "read-only");
+    await room.reaches("reader", "success", 40_000);
+    await room.ok(["agents", "restart", "reader"]);
+    await room.ok(["message", "@reader", write("reader")]);
+    expect(await canWrite("reader")).toBe(false);
+
+    const env = { RIMZ_AGENT_ID: (await room.agent("reader")).id };
+    await room.ok(["agents", "codex", "-n", "child", "--detach", write("child")], { env });
+    expect(await canWrite("child")).toBe(false);
   });
 });

@@ -38,4 +38,55 @@ describe.skipIf(missing("tmux"))("launching a team", () => {
     expect(both.map(({ stderr }) => stderr).join()).toMatch(/#race holds \S+race: it is running/);
     expect((await room.agents()).filter(({ placement }) => placement.channel === "race")).toHaveLength(2);
   });
+
+  test("a stopped team holds its checkout and its channel until its board is Done", async () => {
+    await room.launch("duo", "-w", "held");
+    await room.ok(["teams", "flip", "duo#held", "Plan", "begun"]);
+    await room.ok(["agents", "stop", "@all#held"]);
+    expect(await room.refusal("teams", "rival", "-w", "held")).toMatch(
+      /its board is at Plan\n.*teams resume 'duo#held'/,
+    );
+    await room.ok(["teams", "flip", "duo#held", "Done", "given up"]);
+    await room.ok(["teams", "rival", "-w", "held", "--bg"]);
+
+    await room.launch("duo", "--channel", "triage");
+    expect(await room.refusal("teams", "duo", "-w", "triage")).toContain("duo#triage holds #triage");
+    expect(existsSync(room.pathOf("triage"))).toBe(false);
+    expect(await room.refusal("agents", "hand", "--channel", "held")).toContain("lane of a worktree");
+    await room.ok(["agents", "stop", "@all#triage"]);
+  });
+
+  test("in place it gets a lane of its own, and a missing seat returns by its role", async () => {
+    await room.launch("duo");
+    const lead = await room.ready("@lead#project/duo");
+    expect(await room.tabNames()).toContainEqual(expect.stringContaining("team:duo"));
+    const inLane = { env: { RIMZ_CHANNEL: "project/duo" } };
+    expect((await room.cli(["agents", "dev"], inLane)).stderr).toContain("@dev is running");
+    await room.ok(["agents", "stop", "@dev"], inLane);
+    await room.ok(["message", "@dev", "--create", "[[say back]]"], inLane);
+    expect(await room.reaches("@dev#project/duo", "success")).toMatchObject({ team: "duo", profile: "duo.dev" });
+    await room.ok(["agents", "stop", lead.id]);
+    expect(await room.refusal("teams", "duo", "do more")).toContain("its leader is not");
+    expect((await room.json(["teams", "show", "duo#project/duo"])).instances).toHaveLength(1);
+  });
+
+  test("an agent that launches one is told where the answer will be", async () => {
+    const env = { RIMZ_AGENT_ID: (await room.launch("scripted")).id };
+    const receipt = await room.ok(["teams", "duo", "-w", "errand", "[[say ok]]"], { env });
+    expect(receipt).toMatch(/response +\S+\.output\n +wait +rimz teams wait 'duo#errand'/);
+  });
+
+  test.each([
+    [["duo", "stop"], 2, "rimz teams stop duo"],
+    [["nobody"], 2, "no team and no command"],
+    [["launch", "nobody"], 1, "teams: duo"],
+    [["duo.dev"], 1, "rimz agents duo.dev"],
+    [["duo#no", "-w", "no"], 2, "already says where"],
+    [["duo", "--fresh"], 2, "-w NAME"],
+    [["duo", "-w", "no", "--isolation", "sandbox"], 1, "has none"],
+    [["duo", "-w", "no", "--detach"], 2, "needs a prompt"],
+  ])("`teams %j` is refused, and makes no worktree", async (args, exitCode, said) => {
+    expect(await room.cli(["teams", ...args])).toMatchObject({ exitCode, stderr: expect.stringContaining(said) });
+    expect(existsSync(room.pathOf("no"))).toBe(false);
+  });
 });

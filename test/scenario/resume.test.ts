@@ -119,6 +119,31 @@ describe.skipIf(missing("tmux"))("coming back", () => {
     expect(await inLane("twice")).toHaveLength(2);
   });
 
+  test("a restarted parent keeps its subagents, and gets their report", async () => {
+    const parent = await room.launch("scripted", "-n", "boss", "--channel", "family");
+    const env = { RIMZ_AGENT_ID: parent.id };
+    const name = (await room.ok(["subagents", "scripted", "[[ask Go on?]]"], { env })).trim();
+    const child = await room.reaches(name, "waiting");
+    expect(await room.refusal("agents", "restart", name)).toContain("is a subagent");
+    await room.ok(["agents", "restart", "boss", "--bg"]);
+    const heir = await room.ready("boss");
+    await room.type(child, "yes");
+    await room.agentWhere(heir.id, "read the report", ({ status }) => status === "success");
+    expect(await room.ok(["transcript", heir.id, "--json"])).toContain(`@${name}: completed`);
+  });
+
+  test("restarts while the server is being killed each leave exactly one agent", async () => {
+    const { session_id } = await room.launch("scripted", "-n", "tough", "--channel", "faults");
+    for (const delay of [10, 25, 40, 60]) {
+      const restarting = room.cli(["agents", "restart", "tough", "--bg"]);
+      await Bun.sleep(delay);
+      for (const pid of room.servers()) process.kill(pid, "SIGKILL");
+      expect(await restarting).toMatchObject({ exitCode: 0 });
+      expect((await room.ready("tough")).session_id).toBe(session_id);
+      expect(await inLane("faults")).toHaveLength(1);
+    }
+  });
+
   test("quitting in a worktree leaves my own shell there, with the way back", async () => {
     const agent = await room.launch("hand", "-w", "quit");
     await room.type(agent, "/exit");

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "bun:test";
+import type { Mode } from "../../src/adapters/launch.ts";
 import { DEFAULT_CONFIG } from "../../src/config/keys.ts";
 import { Catalogue } from "../../src/definitions/catalogue.ts";
 import { agentArgv, inheritedEnv } from "../../src/launch/command.ts";
+import { redacted } from "../../src/launch/explain.ts";
 import { parseLayout } from "../../src/launch/layout.ts";
-import { chainDepth, withinModeOf } from "../../src/launch/limits.ts";
+import { chainDepth, modeOf, withinModeOf } from "../../src/launch/limits.ts";
 import { choosePlacement, newTabName } from "../../src/launch/placement.ts";
 import { planSeats } from "../../src/launch/plan.ts";
 import type { LaunchRequest } from "../../src/launch/request.ts";
@@ -58,6 +60,20 @@ describe("a plan", () => {
     ]);
   });
 
+  test("a team's prompt goes to its leader, and a bare role is a seat only in that team's lane", () => {
+    const seats = plan("forge", { prompt: "go" });
+    expect(seats.map(({ word, prompt }) => [word, prompt])).toEqual([
+      ["forge.planner", "go"],
+      ["forge.coder", undefined],
+      ["forge.reviewer", undefined],
+    ]);
+    const words = (teamHere?: string) => plan("coder,reviewer:second", {}, teamHere).map(({ word }) => word);
+    expect([words(), words("forge")]).toEqual([
+      ["coder", "reviewer"],
+      ["forge.coder", "reviewer"],
+    ]);
+  });
+
   test("a mode flag replaces every suffix", () => {
     expect(plan("claude-plan,codex", { mode: "yolo" }).map((seat) => seat.mode)).toEqual(["yolo", "yolo"]);
   });
@@ -78,6 +94,9 @@ describe("a plan", () => {
   test.each<[string, Flags, RegExp]>([
     ["cluade", {}, /no agent, and no program/],
     ["scripted-plan", {}, /has no plan mode/],
+    ["forge.coder:other", {}, /has its role already/],
+    ["forge.coder,forge.coder", {}, /given twice/],
+    ["forge.planner,spot.coder", {}, /both forge and spot/],
     ["term:lead", {}, /takes no role/],
     ["claude:all", {}, /means something else/],
     ["claude", { name: "Codex-2" }, /means something else/],
@@ -142,6 +161,45 @@ describe("an agent as the caller", () => {
     expect(() => withinModeOf({ mode: "plan" }, plan("scripted")[0])).toThrow(/looser/);
   });
 
+  test.each<[string, string[], Mode | undefined]>([
+    ["claude", ["--permission-mode", "plan"], "plan"],
+    ["claude-auto", ["--permission-mode=plan"], "plan"],
+    ["claude-plan", ["--permission-mode", "bypassPermissions"], "yolo"],
+    ["claude-ask", ["--dangerously-skip-permissions"], "yolo"],
+    ["claude", ["--permission-mode", "acceptEdits"], "auto"],
+    ["claude", ["--verbose"], undefined],
+    ["codex", ["-s", "read-only"], "plan"],
+    ["codex-ask", ["-sdanger-full-access"], "yolo"],
+    ["codex", ["-c", 'sandbox_mode = "danger-full-access"'], "yolo"],
+    ["codex", ["--config=approvals_reviewer=auto_review"], "auto"],
+    ["codex-plan", ["--sandbox", "workspace-write"], "ask"],
+    ["codex-plan", [], "plan"],
+    ["codex", ["--yolo"], "yolo"],
+  ])("finds that %p with %j is in mode %p", (spec, args, mode) => {
+    expect(modeOf(plan(spec, { args })[0])).toBe(mode);
+  });
+
+  test.each<[string, string[], RegExp]>([
+    ["claude", ["--dangerously-skip-permissions"], /looser/],
+    ["claude-ask", ["--permission-mode", "auto"], /looser/],
+    ["claude", ["--allowedTools=Bash"], /more rights with --allowedTools/],
+    ["claude", ["--settings", "{}"], /more rights with --settings/],
+    ["codex", ["-s", "danger-full-access"], /looser/],
+    ["codex", ["-c", "sandbox_workspace_write.network_access=true"], /more rights/],
+    ["codex", ["-p", "loose"], /more rights with -p/],
+  ])("cannot loosen %p with %j", (spec, args, message) => {
+    const [seat] = plan(spec, { args });
+    expect(() => withinModeOf({ mode: "ask" }, seat)).toThrow(message);
+    expect(withinModeOf({ mode: "yolo" }, seat)).toBe(seat);
+  });
+
+  test("has a profile's mode lowered, but not one that the profile's arguments force", () => {
+    const [seat] = plan("planner");
+    expect(withinModeOf({ mode: "ask" }, seat)).toMatchObject({ mode: "ask", overrides: { mode: "ask" } });
+    const forced = { ...seat, settings: { ...seat.settings, args: ["--dangerously-skip-permissions"] } };
+    expect(() => withinModeOf({ mode: "auto" }, forced)).toThrow(/looser/);
+  });
+
   test("passes on nothing that describes itself or its pane", () => {
     const env = { KEY: "k", TMUX_PANE: "%1", RIMZ_AGENT_ID: "a", RIMZ_AGENT_ROLE: "r", CLAUDECODE: "1" };
     expect(inheritedEnv(env, ["TMUX_PANE"])).toEqual({ KEY: "k" });
@@ -152,4 +210,19 @@ test("a prompt is never taken for one of the agent's own commands", () => {
   const end = (prompt: string) => agentArgv(plan("codex", { prompt })[0], { cwd: "/", env: {}, args: [] }).slice(-2);
   expect(end("login")).toEqual(["--", "login "]);
   expect(end("- a list")).toEqual(["--", "- a list"]);
+});
+
+test("an explanation hides known secrets, and settings that sound like one", () => {
+  const words = [
+    "--api-key",
+    "abc",
+    "x=hunter22!",
+    '{"env":{"A":"b}"},"model":"m"}',
+    'p.api_key="a b"',
+    "max_tokens=5",
+  ];
+  expect(redacted(words, ["hunter22", "x"])).toEqual([
+    ...["--api-key", "<hidden>", "x=<hidden>!"],
+    ...['{"env":<hidden>,"model":"m"}', "p.api_key=<hidden>", "max_tokens=5"],
+  ]);
 });

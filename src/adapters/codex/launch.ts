@@ -12,7 +12,7 @@ export const launch: Adapter["launch"] = {
     auto: ["--approve-for-me"],
     yolo: ["--dangerously-bypass-approvals-and-sandbox"],
   },
-  holding: { plan: ["-c", 'sandbox_mode="read-only"'] },
+  holding: { plan: ["--sandbox", "read-only"] },
   modeIn,
   grantIn,
   model: (model) => ["--model", model],

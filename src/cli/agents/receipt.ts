@@ -24,7 +24,7 @@ export function conclude(
 }
 
 export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: boolean }, { env }: Context): Printable {
-  const { path, lane, placement, team, agents } = receipt;
+  const { path, lane, placement, team, agents, response } = receipt;
   const leader = agents.find(({ leads }) => leads);
   const prompt = asked.prompt?.replace(/\s+/g, " ").trim();
   if (receipt.already_running)
@@ -43,18 +43,21 @@ export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: b
   }
   const quoted =
     prompt && JSON.stringify(prompt.length > QUOTED_LENGTH ? `${prompt.slice(0, QUOTED_LENGTH)}…` : prompt);
-  const hasBoard = team.stages.length > 0;
   const address = shellLine([`${team.name}#${lane}`]);
-  const isForAgent = env.RIMZ_AGENT_ID !== undefined && prompt && hasBoard;
   return [
     `launched ${team.name} in worktree #${lane}`,
-    ...fieldLines({ path, board: hasBoard ? "blackboard.md" : "", prompt: quoted && `→ ${leader?.handle}  ${quoted}` }),
+    ...fieldLines({
+      path,
+      board: team.board ? "blackboard.md" : "",
+      prompt: quoted && `→ ${leader?.handle}  ${quoted}`,
+    }),
     "",
     ...memberLines(agents, team.leader),
     ...fieldLines({
       signals: team.signals.map(({ signal, role }) => `${signal} → @${role} (not armed yet)`).join(", "),
-      wait: isForAgent ? `rimz teams wait ${address}` : "",
-      stop: isForAgent && !asked.detach ? `rimz teams stop ${address}, once its TEAM_REPORT has come` : "",
+      response,
+      wait: response ? `rimz teams wait ${address}` : "",
+      stop: response && !asked.detach ? `rimz teams stop ${address}, once its TEAM_REPORT has come` : "",
     }),
   ];
 }
@@ -71,7 +74,7 @@ export function resumeLines({ agents, lane, team, already_running }: Shown): Pri
       ? [
           `Check: rimz teams show ${address}`,
           `Reach: rimz message ${shellLine([`@${leader?.role ?? leader?.name}#${lane}`])} "TEXT"`,
-          ...(team.stages.length > 0 ? [`Wait: rimz teams wait ${address}`] : []),
+          ...(team.board ? [`Wait: rimz teams wait ${address}`] : []),
         ]
       : []),
   ];
