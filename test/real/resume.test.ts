@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AgentPane } from "../rig/agent-pane.ts";
+import { define, markdown } from "../rig/definitions.ts";
 import { missing } from "../rig/programs.ts";
 import { RealRoom } from "../rig/real-room.ts";
 import { paneOf } from "../rig/room.ts";
@@ -42,7 +43,23 @@ describe.skipIf(missing("tmux"))("the real CLI's own resume", () => {
     expect(continued.card).toMatchObject({ session_id, mode: "ask" });
     expect(continued.sent).toContain("held back");
     expect(room.model.prompts.at(-1)).toMatchObject({ model });
-    expect((await room.ok(["transcript", "#tree", "--all"])).match(/after the clear/g)).toHaveLength(1);
+    expect((await room.ok(["transcript", "#tree", "--all"])).match(/^ *after the clear$/gm)).toHaveLength(1);
+  });
+
+  test.each(["claude", "codex"])("leaves %s the instructions that its conversation began with", async (kind) => {
+    await using room = await new RealRoom().open();
+    const turnWith = async (text: string, start: string[]) => {
+      define(room, { "agents/voice.md": markdown(`agent: ${kind}`, text) });
+      await room.ok(["agents", ...start]);
+      await room.ok(["message", "@voice", "--wait", "[[say heard]]"]);
+      return JSON.stringify(room.model.requests.findLast(({ side }) => !side));
+    };
+    expect(await turnWith("Speak like a sailor.", ["voice"])).toContain("like a sailor");
+    expect(await turnWith("Speak like a judge.", ["restart", "voice"])).toContain("like a sailor");
+    const pane = new AgentPane(room, paneOf(await room.agent("voice")));
+    await pane.submit("/clear");
+    await room.reaches("voice", "idle");
+    expect(await turnWith("Speak like a judge.", ["show", "voice"])).toContain("like a judge");
   });
 
   test("a Codex that its arguments made read-only stays so, and so does a Codex that it launches", async () => {
@@ -51,7 +68,7 @@ describe.skipIf(missing("tmux"))("the real CLI's own resume", () => {
       await room.reaches(ref, "success", 40_000);
       return existsSync(join(room.project, `${ref}.txt`));
     };
-    const write = (ref: string) => `[[run touch ${ref}.txt]]`;
+    const write = (ref: string) => `[[sh touch ${ref}.txt]]`;
     await room.start("codex", "-n", "free", write("free"));
     expect(await canWrite("free")).toBe(true);
 

@@ -69,7 +69,7 @@ describe.skipIf(missing("tmux"))("launching from definitions", () => {
     await room.ok(["worktree", "new", "job"]);
     await room.sh("echo draft >draft.txt", "job");
     const terminal = new Terminal(room, [room.rimz, "agents", "hand", "[[say finished]]", "-p", "-w", "job"]);
-    await terminal.shows(/finished[^]*uncommitted changes\. \(keep\/remove\/shell\)/);
+    await terminal.shows(/finished[\s\S]*uncommitted changes\. \(keep\/remove\/shell\)/);
     terminal.type("remove\r");
     expect(await terminal.process.exited).toBe(0);
     expect(existsSync(room.pathOf("job"))).toBe(false);
@@ -88,7 +88,7 @@ describe.skipIf(missing("tmux"))("launching from definitions", () => {
     const secrets = { env: { MY_TOKEN: "t0ps3cret" } };
     const extra = ["--", "--settings", '{"env":{"A":"hunter22"}}', "--name", "t0ps3cret"];
     const text = await room.ok([...line, ...extra], secrets);
-    expect(text).toMatch(/--model sonnet\n +--effort high[^]*DATABASE=.*hidden[^]*Write plainly[^]*draft it/);
+    expect(text).toMatch(/--model sonnet\n +--effort high[\s\S]*DATABASE=.*hidden[\s\S]*Write plainly[\s\S]*draft it/);
     const json = await room.ok([...line, "--json", ...extra], secrets);
     expect(text + json).not.toMatch(/hunter22|t0ps3cret/);
     expect(await room.agents()).toHaveLength(before);

@@ -122,7 +122,9 @@ describe.skipIf(missing("tmux"))("coming back", () => {
   test("a restarted parent keeps its subagents, and gets their report", async () => {
     const parent = await room.launch("scripted", "-n", "boss", "--channel", "family");
     const env = { RIMZ_AGENT_ID: parent.id };
-    const name = (await room.ok(["subagents", "scripted", "[[ask Go on?]]"], { env })).trim();
+    const name = (
+      await room.ok(["subagents", "scripted", "[[ask Go on?]]", "--description", "asking"], { env })
+    ).trim();
     const child = await room.reaches(name, "waiting");
     expect(await room.refusal("agents", "restart", name)).toContain("is a subagent");
     await room.ok(["agents", "restart", "boss", "--bg"]);
