@@ -16,7 +16,7 @@ import { childSite, chooseSite, directoryFor, type Site, teamSite } from "./site
 import { type Origin, originOf, type Purpose, type Vetted, vet } from "./vet.ts";
 
 /** A `seat` is added to a team's cohort. A `resume` brings back agents that have ended, and a `restart` a live one. */
-export type Occasion = "launch" | "seat" | "resume" | "restart";
+type Occasion = "launch" | "seat" | "resume" | "restart";
 
 /** A launch that nothing speaks against. */
 export interface Checked extends Site, Origin, Vetted {

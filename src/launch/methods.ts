@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { UserError } from "../os/errors.ts";
 import { type Call, method } from "../rpc/method.ts";
 import type { Caller } from "../rpc/protocol.ts";
+import { namePull } from "../worktrees/pull-request.ts";
 import { Repository } from "../worktrees/repository.ts";
 import type { Checked } from "./check.ts";
 import { checkContinue } from "./continue.ts";
@@ -12,7 +13,7 @@ import type { Prepared } from "./prepare.ts";
 import { type Receipt, receiptOf } from "./receipt.ts";
 import { LaunchRequest } from "./request.ts";
 import { checkLaneResume, checkRestart, checkResume } from "./resume.ts";
-import { pullNumber, type TreeParts, TreeRequest, treeForRequest } from "./tree.ts";
+import { type TreeParts, TreeRequest, treeForRequest } from "./tree.ts";
 
 export function launchMethods(parts: TreeParts & { launcher: Launcher }) {
   const { launcher, room, fleet, directory, places, settings } = parts;
@@ -27,9 +28,10 @@ export function launchMethods(parts: TreeParts & { launcher: Launcher }) {
 
   const start = async (call: Call, check: () => Checked[]) => conclude(await launcher.start(call, check), call);
 
-  function treeOfPull(fromPr: string, { env }: Caller): string {
-    const trees = new Repository(places.root, env, settings.config).trees();
-    const tree = trees.find(({ mark }) => mark.pr === pullNumber(fromPr));
+  async function treeOfPull(fromPr: string, { env }: Caller): Promise<string> {
+    const repository = new Repository(places.root, env, settings.config);
+    const { number } = await namePull(repository.git, fromPr);
+    const tree = repository.trees().find(({ mark }) => mark.pr === number);
     if (tree) return tree.path;
     throw new UserError("failed", `no worktree has the pull request ${fromPr}`, { fix: "see `rimz worktree list`" });
   }
@@ -58,9 +60,10 @@ export function launchMethods(parts: TreeParts & { launcher: Launcher }) {
     /** Null where nothing says which lane. */
     "agents.resume": method(
       v.object({ scope: text, fromPr: text, background: v.boolean(), interactive: v.boolean() }),
-      ({ scope: given, fromPr, ...manner }, call) => {
+      async ({ scope: given, fromPr, ...manner }, call) => {
         const { caller } = call;
-        const scope = fromPr === undefined ? (given ?? directory.viewpoint(caller).lane) : treeOfPull(fromPr, caller);
+        const scope =
+          fromPr === undefined ? (given ?? directory.viewpoint(caller).lane) : await treeOfPull(fromPr, caller);
         if (scope === undefined) return null;
         return start(call, () =>
           scope.startsWith("@")

@@ -49,6 +49,8 @@ export interface PreparedPane extends PaneSpec {
 
 interface TeamSummary extends Pick<Team, "name" | "leader"> {
   board: boolean;
+  /** False for a seat that is added to a cohort, and for one that comes back. */
+  is_new: boolean;
   signals: { signal: string; role: string }[];
 }
 
@@ -127,7 +129,7 @@ export function prepareLaunch(parts: Preparer, checked: Checked, { id, caller }:
     parent: purpose === "subagent" ? launcher?.id : undefined,
     replaces: occasion === "restart" && outgoing[0] ? planStop(room, outgoing[0]) : undefined,
     team: team && {
-      ...{ name: team.name, board: keepsBoard(team), leader: team.leader },
+      ...{ name: team.name, board: keepsBoard(team), is_new: occasion === "launch", leader: team.leader },
       signals: team.seats.flatMap(({ role, signals }) => signals.map(({ signal }) => ({ signal, role }))),
     },
     columns: columns.map((column) => column.map(preparePane)),

@@ -19,7 +19,7 @@ export function receiptOf({ room, fleet, directory }: Preparer, launches: Prepar
   });
   const first: Agent | undefined = members[0]?.agent;
   const [launcher, prompted] = [directory.callingAgent(caller), members.find((member) => member.prompted)?.agent];
-  const isErrand = team?.board && launcher && prompted && members.length > 1;
+  const isErrand = team?.is_new && launcher && prompted;
   return {
     path,
     lane: first ? directory.laneOf(first) : null,

@@ -7,7 +7,8 @@ import type { Call } from "../rpc/method.ts";
 import type { Store } from "../store/store.ts";
 import type { TreeQuestion } from "../worktrees/for-launch.ts";
 import { checkName, laneOf } from "../worktrees/name.ts";
-import { Repository } from "../worktrees/repository.ts";
+import { namePull } from "../worktrees/pull-request.ts";
+import { type Mark, Repository } from "../worktrees/repository.ts";
 import type { worktreeServices } from "../worktrees/services.ts";
 import { type Checked, checkLaunch } from "./check.ts";
 import { lineupOf } from "./plan.ts";
@@ -53,8 +54,11 @@ export async function treeForRequest(parts: TreeParts, request: TreeRequest, cal
     if (checked.running) return { tree, created: false, warnings: [] };
     return !fresh && existsSync(tree.path) && hasClosedCohort(parts, checked) ? { closed: tree } : null;
   };
+  const repository = new Repository(request.directory, call.caller.env, parts.settings.config);
+  const pull = fromPr === undefined ? undefined : (await namePull(repository.git, fromPr)).number;
+  // Once, or a retry would find its own tree in the way.
   const { decision } = decideOnce(parts.store, call.id, () => {
-    const expected = expectedTree(parts, request, call);
+    const expected = expectedTree(repository, name, pull, call.id);
     return { expected, answer: consider(expected) };
   });
   if (decision.answer) return decision.answer;
@@ -68,21 +72,19 @@ export async function treeForRequest(parts: TreeParts, request: TreeRequest, cal
 }
 
 /** The tree as far as it can be told without the network. */
-function expectedTree({ settings }: Preparer, { directory, name, fromPr }: TreeRequest, { id, caller }: Call): Tree {
-  const repository = new Repository(directory, caller.env, settings.config);
+function expectedTree(
+  repository: Repository,
+  name: string | undefined,
+  pull: number | undefined,
+  standIn: string,
+): Tree {
   if (name !== undefined) checkName(name);
-  const number = pullNumber(fromPr);
-  const trees = repository.trees().filter(({ mark }) => fromPr === undefined || mark.pr === number);
-  const known = trees.find(({ mark }) =>
-    name === undefined ? fromPr !== undefined : laneOf(mark.name) === laneOf(name),
-  );
-  const lane = name === undefined ? (fromPr === undefined ? id : `pr-${number}`) : laneOf(name);
+  const isNamed = ({ name: own, pr }: Mark): boolean =>
+    (pull === undefined || pr === pull) && (name === undefined ? pull !== undefined : laneOf(own) === laneOf(name));
+  const known = repository.trees().find(({ mark }) => isNamed(mark));
+  const lane = name === undefined ? (pull === undefined ? standIn : `pr-${pull}`) : laneOf(name);
   const path = known?.path ?? join(repository.treesDirectory, lane);
   return { path, lane: basename(path), owned: known !== undefined };
-}
-
-export function pullNumber(fromPr: string | undefined): number {
-  return Number(/(?:^#?|\/(?:pulls?|merge_requests)\/)(\d+)/.exec(fromPr ?? "")?.[1]);
 }
 
 function hasClosedCohort({ fleet }: Preparer, { team, occasion, columns, cwd }: Checked): boolean {

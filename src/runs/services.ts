@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { keepsBoard } from "../launch/plan.ts";
 import { roomPaths } from "../room/paths.ts";
 import { Checks } from "./checks.ts";
 import { Closer } from "./closer.ts";
@@ -27,8 +26,8 @@ export function runServices(below: Below) {
   const supervisor: Supervisor = new Supervisor({ ...below, runs, sayings, checks, closer });
   const idleStops = new IdleStops({ ...below, runs, closer });
   launcher.launched.on(({ prompted: agent, team, occasion, ...launch }) => {
-    // Such a team reports when its board is done, and not when its leader's turn is.
-    if (team && keepsBoard(team) && occasion === "launch") return;
+    // A team sends a report of its own.
+    if (team && occasion === "launch") return;
     if (agent && launch.purpose === "session" && launch.launcher && !launch.request.detach)
       runs.add({ ...launch, agent }, { reported: true });
   });

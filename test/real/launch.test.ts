@@ -23,6 +23,19 @@ describe.skipIf(missing("tmux"))("a launch of the real CLI", () => {
     else expect(card.context.window).toBeLessThanOrEqual(100_000);
   });
 
+  test("takes a layout of the built-in profiles into a worktree", async () => {
+    await using room = await new RealRoom().open();
+    await room.ok(["agents", "planner,coder+reviewer", "-w", "feat-b", "[[say planned]]"]);
+    await room.reaches("@planner#feat-b", "success", 40_000);
+    for (const handle of ["@coder", "@reviewer"])
+      expect(await room.ok(["message", handle, "--wait", "[[say here]]"])).toBe("here\n");
+    expect((await room.agents()).map(({ kind, placement }) => `${kind} ${placement.branch}`).sort()).toEqual([
+      "claude feat-b",
+      "claude feat-b",
+      "codex feat-b",
+    ]);
+  });
+
   // Claude refuses its yolo mode to root, which a network namespace makes of everyone.
   test.each([
     ["claude-plan", /plan mode on/],

@@ -65,6 +65,28 @@ describe.skipIf(missing("tmux"))("launching from definitions", () => {
     expect((await room.ready("@hand#mine")).placement.cwd).toBe(room.pathOf("mine"));
   });
 
+  test("a pull request's worktree is made once, and its lane is resumed by its number", async () => {
+    await room.sh(`git init -q --bare ~/origin.git; git remote add origin ~/origin.git; git checkout -q --detach
+      save change 1; git push -q origin main HEAD:refs/pull/42/head; git checkout -q main`);
+    const { id, session_id, placement } = await room.launch("hand", "--from-pr", "42");
+    expect([placement.channel, await room.sh("cat change", "pr-42")]).toEqual(["pr-42", "1"]);
+    expect((await room.launch("scripted", "--from-pr", "42")).placement.cwd).toBe(placement.cwd);
+    await room.ok(["agents", "stop", id]);
+    expect(await room.ok(["agents", "resume", "--from-pr", "42"])).toContain(`${session_id}`);
+  });
+
+  test("from another repository than the room's, a worktree needs --root", async () => {
+    await room.sh("git init -q ~/other; git -C ~/other commit -q --allow-empty -m first");
+    const { workspace_id } = await room.json(["paths"]);
+    const inPane = {
+      cwd: join(room.home, "other"),
+      env: { RIMZ_WORKSPACE_ID: workspace_id, RIMZ_PROJECT_ROOT: room.project },
+    };
+    expect((await room.cli(["agents", "hand", "-w", "far"], inPane)).stderr).toContain("name the room with --root");
+    await room.ok(["agents", "hand", "-w", "far", "--root", room.project], inPane);
+    expect((await room.ready("@hand#far")).placement.cwd).toBe(room.pathOf("far"));
+  });
+
   test("after a run in a worktree I am asked about what it left there", async () => {
     await room.ok(["worktree", "new", "job"]);
     await room.sh("echo draft >draft.txt", "job");

@@ -45,7 +45,7 @@ export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: b
     prompt && JSON.stringify(prompt.length > QUOTED_LENGTH ? `${prompt.slice(0, QUOTED_LENGTH)}…` : prompt);
   const address = shellLine([`${team.name}#${lane}`]);
   return [
-    `launched ${team.name} in worktree #${lane}`,
+    team.is_new ? `launched ${team.name} in worktree #${lane}` : `added to ${team.name}#${lane}`,
     ...fieldLines({
       path,
       board: team.board ? "blackboard.md" : "",
@@ -56,7 +56,7 @@ export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: b
     ...fieldLines({
       signals: team.signals.map(({ signal, role }) => `${signal} → @${role} (not armed yet)`).join(", "),
       response,
-      wait: response ? `rimz teams wait ${address}` : "",
+      wait: response && team.board ? `rimz teams wait ${address}` : "",
       stop: response && !asked.detach ? `rimz teams stop ${address}, once its TEAM_REPORT has come` : "",
     }),
   ];
