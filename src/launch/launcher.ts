@@ -10,7 +10,7 @@ import { type Messenger, reachRunning, tellLeader } from "./forward.ts";
 import { abandon, type Opener, openPanes, unstartedPanes } from "./open.ts";
 import { type Prepared, type PreparedPane, type Preparer, prepareLaunch } from "./prepare.ts";
 import type { LaunchRequest } from "./request.ts";
-import { checkRestart } from "./resume.ts";
+import { checkReopening, checkRestart } from "./resume.ts";
 import type { Purpose } from "./vet.ts";
 
 /** The agent of a launch that has its prompt. */
@@ -63,6 +63,11 @@ export class Launcher {
     const launches = await this.start(call, () => [checkRestart(this.parts, id, background, call.caller)]);
     const [{ agentId = "", whyFresh }] = panesOf(launches) as [PreparedPane];
     return { agent: this.parts.fleet.record(agentId) as Agent, whyFresh, warnings: launches[0]?.warnings ?? [] };
+  }
+
+  /** Brings closed agents back, all or none, each team in its layout. They get the environment of the call. */
+  reopen(agents: Agent[], call: Call, { background = true } = {}): Promise<Prepared[]> {
+    return this.start(call, () => checkReopening(this.parts, agents, { background, interactive: false }, call.caller));
   }
 
   /** Carries out what `check` allows, which is called in the transaction and once however often the call is made. */

@@ -21,7 +21,7 @@ function requestOf(manner: Manner, placement?: "tab"): LaunchRequest {
 }
 
 /** Brings any number of closed agents back, with the caller's environment: beside those of their lane, or in tabs. */
-function checkReopening(parts: Preparer, agents: Agent[], manner: Manner, caller: Caller): Checked[] {
+export function checkReopening(parts: Preparer, agents: Agent[], manner: Manner, caller: Caller): Checked[] {
   const { fleet, directory, places } = parts;
   const origin = originOf(parts, caller, "session", places.root);
   const request = requestOf({ ...manner, interactive: false }, "tab");

@@ -13,7 +13,9 @@ export const command = defineCommand({
     if (out.isJson) return out.json({ schema: 1, agents });
     if (!running) return out.note("The room is not running. Open it with `rimz`.");
     if (agents.length === 0)
-      return out.note(`No agents${lane ? ` in #${lane}` : ""}. Launch one with \`rimz agents claude\`.`);
+      return out.note(
+        `No agents${lane ? ` in #${lane}` : ""}. Launch one with \`rimz agents claude\`, or bring closed ones back with \`rimz agents resume${lane ? ` '#${lane}'` : ""}\`.`,
+      );
     out.print((await import("./list-format.ts")).formatList(agents));
   },
 });
