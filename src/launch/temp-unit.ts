@@ -1,23 +1,20 @@
 import { symlinkSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { errorCode } from "../os/errors.ts";
-import { listDirectory, makeDirectory, removeFile } from "../os/files.ts";
-import { log } from "../os/log.ts";
+import { makeDirectory } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
 import { MAX_SOCKET_BYTES, roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
 
 interface Parts {
   room: Pick<Room, "home" | "state">;
-  fleet: Pick<Fleet, "live" | "record" | "endedMentioning">;
+  fleet: Pick<Fleet, "record">;
 }
 
 /** What programs add to `TMPDIR` for a socket. Chromium's, the longest in common use, is 46 bytes. */
 const SOCKET_NAME_BYTES = 48;
-const KEEP_MS = 7 * 86_400_000;
 
 /** Where an agent's temporary files and the room's shared ones go, and the variables that say so. */
 export function tempVariables({ room, fleet }: Parts, agent: Agent, env: Env) {
@@ -34,23 +31,6 @@ export function prepareTempUnit(parts: Parts, agent: Agent, env: Env): Record<st
   for (const directory of [unit, variables.RIMZ_SHARED]) makeDirectory(directory);
   if (variables.TMPDIR !== unit) makeLink(variables.TMPDIR, unit);
   return variables;
-}
-
-/** Removes the units whose agents ended over a week ago. */
-export async function sweepTempUnits({ room, fleet }: Parts, now = Date.now()): Promise<void> {
-  const { temp } = roomPaths(room.state);
-  for (const name of listDirectory(temp)) {
-    await Bun.sleep(0);
-    if (fleet.live.values().some((agent) => ownerOf(fleet, agent).petName === name)) continue;
-    const ended = fleet.endedMentioning(`"petName":"${name}"`)[0]?.ended;
-    if (!ended || now - ended.at < KEEP_MS) continue;
-    try {
-      await rm(join(temp, name), { recursive: true, force: true });
-      removeFile(shortLink(room.home, join(temp, name)));
-    } catch (error) {
-      log(`could not remove the temporary files of @${name}`, error);
-    }
-  }
 }
 
 function ownerOf(fleet: Parts["fleet"], agent: Agent): Agent {

@@ -1,5 +1,4 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { sweepTempUnits } from "../launch/temp-unit.ts";
 import { launcherPath } from "../os/build.ts";
 import { UserError } from "../os/errors.ts";
 import { log } from "../os/log.ts";
@@ -17,7 +16,6 @@ import { Tenure } from "./tenure.ts";
 
 const TICK_MS = 1000;
 const TICKS_PER_SWEEP = 60;
-const TICKS_PER_DAY = 86_400;
 /** How long calls at work may hold up a newer build. One that is cut off is made again, as after a crash. */
 const PARTING_MS = 10_000;
 const PARTING_CHECK_MS = 5;
@@ -113,7 +111,6 @@ export function serve(state: string, env: Env): void {
     if (idleTicks >= 2) exit();
     features?.tick();
     if (++ticks % TICKS_PER_SWEEP === 0) features?.sweep();
-    if (features && ticks % TICKS_PER_DAY === TICKS_PER_SWEEP) sweepTempUnits(features);
   };
   Promise.resolve(started).then(() => setInterval(tick, TICK_MS));
 }

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { briefed as forClaude } from "../../src/adapters/claude/briefing.ts";
 import { briefed as forCodex } from "../../src/adapters/codex/briefing.ts";
 import { takeFlag } from "../../src/adapters/flag-values.ts";
@@ -7,7 +7,7 @@ import type { Briefing } from "../../src/adapters/launch.ts";
 import { parseToml, type Table } from "../../src/config/values.ts";
 import { type Agent, newAgent } from "../../src/fleet/agent.ts";
 import { briefingText } from "../../src/launch/briefing.ts";
-import { prepareTempUnit, sweepTempUnits } from "../../src/launch/temp-unit.ts";
+import { prepareTempUnit } from "../../src/launch/temp-unit.ts";
 import { withoutRoom } from "../../src/room/room.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 
@@ -88,18 +88,14 @@ describe("Codex's briefing", () => {
 });
 
 describe("temporary directories", () => {
-  const DAY = 86_400_000;
   const agent = (id: string, more: Partial<Agent> = {}): Agent => ({
     ...newAgent({ kind: "scripted", cwd: "/", muxInstance: "", hooked: true }, { id, petName: id, ordinal: 1 }, 0),
     ...more,
   });
-  const endedOn = (day: number) => ({ ended: { source: "process", cause: "", at: day * DAY } as const });
   const partsOf = (name: string, all: Agent[]) => ({
     room: { home: sandbox.home, state: `${sandbox.home}/${name}` },
     fleet: {
-      live: new Map(all.filter(({ ended }) => !ended).map((each) => [each.id, each])),
       record: (id: string) => all.find((each) => each.id === id),
-      endedMentioning: (word: string) => all.filter((each) => each.ended && JSON.stringify(each).includes(word)),
     },
   });
 
@@ -112,17 +108,5 @@ describe("temporary directories", () => {
     Bun.listen({ unix: `${a.TMPDIR}/${"s".repeat(46)}`, socket: { data() {} } }).stop();
     expect(withoutRoom(a)).toEqual({ TMPDIR: "/mine" });
     expect(withoutRoom(prepareTempUnit(parts, all[0], {}))).toStrictEqual({});
-  });
-
-  test("go a week after their agent, unless its child still runs", async () => {
-    const ended = [agent("old", endedOn(1)), agent("recent", endedOn(5)), agent("parent", endedOn(1))];
-    const all = [...ended, agent("live"), agent("child", { parent: "parent" })];
-    const parts = partsOf("swept".repeat(20), all);
-    const [old] = all.map((each) => prepareTempUnit(parts, each, {}));
-    mkdirSync(`${parts.room.state}/tmp/unknown`);
-    await sweepTempUnits(parts, 9 * DAY);
-    expect(readdirSync(`${parts.room.state}/tmp`).sort()).toEqual(["live", "parent", "recent", "unknown"]);
-    expect(readdirSync(`${sandbox.home}/t`)).not.toContain(old.TMPDIR.split("/").at(-1));
-    expect(existsSync(old.RIMZ_SHARED)).toBe(true);
   });
 });
