@@ -9,6 +9,7 @@ export const teamsSchema: Schema = {
        launched_at INTEGER NOT NULL,
        record TEXT NOT NULL
      );
+     CREATE INDEX cohorts_active ON cohorts (launched_at) WHERE active = 1;
      CREATE TABLE board_edits (id INTEGER PRIMARY KEY, record TEXT NOT NULL)`,
   ],
 };
