@@ -5,7 +5,7 @@ import { type Env, rimzHome, tilde } from "./paths.ts";
 
 /** One row of `rimz doctor`. A `warning` is degraded but working, and a `problem` is broken. */
 export type Finding =
-  { state: "ok" | "note"; text: string; bytes?: number } | { state: "warning" | "problem"; text: string; fix: string };
+  { state: "ok" | "note"; text: string } | { state: "warning" | "problem"; text: string; fix: string };
 
 /** What one feature's check gives. Its `facts` are the section's other fields in JSON. */
 export interface Checked {

@@ -4,8 +4,10 @@ import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
 import { Emitter } from "../os/emitter.ts";
 import { type Env, tilde } from "../os/paths.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
+import { damageNotice } from "../store/damage.ts";
 import type { Standings } from "../worktrees/standings.ts";
 import { type Alert, buildModel, type Model, type ProcessRow } from "./view/model.ts";
 
@@ -23,8 +25,11 @@ export interface Sources {
 export class RoomView {
   readonly changed = new Emitter<Change>();
   private built: Model | undefined;
+  /** It can only arise before a server starts, so the disk is asked again only until it is dismissed. */
+  private damage: Alert | undefined;
 
   constructor(private readonly sources: Sources) {
+    this.damage = damageNotice(roomPaths(sources.room.state).database);
     const invalidate = (change: Change): void => {
       this.built = undefined;
       this.changed.emit(change);
@@ -73,8 +78,12 @@ export class RoomView {
   }
 
   private alerts(): Alert[] {
-    const { settings, env } = this.sources;
+    const { room, settings, env } = this.sources;
     const problem = settings.problems.find(({ severity }) => severity === "error");
-    return problem ? [{ text: describeProblem({ ...problem, file: tilde(problem.file, env) }), fix: problem.fix }] : [];
+    this.damage &&= damageNotice(roomPaths(room.state).database);
+    return [
+      ...(problem ? [{ text: describeProblem({ ...problem, file: tilde(problem.file, env) }), fix: problem.fix }] : []),
+      ...(this.damage ? [{ text: this.damage.text, fix: "see `rimz doctor`" }] : []),
+    ];
   }
 }

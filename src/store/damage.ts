@@ -76,8 +76,9 @@ export function damageNotice(path: string): { text: string; fix: string } | unde
   const name = readText(noticePath(path));
   if (name === undefined) return undefined;
   return {
-    text: `the room's database was corrupt, so its history starts afresh; the old one is kept as ${join(dirname(path), name)}`,
-    fix: "`rimz doctor --clear` dismisses this; `sqlite3 FILE .recover` may read the old one",
+    text: "the room's database was corrupt, so its history starts afresh",
+    fix: `it is kept as ${join(dirname(path), name)}
+\`rimz doctor --clear\` dismisses this`,
   };
 }
 

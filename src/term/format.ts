@@ -39,6 +39,12 @@ export function formatMoment(at: number, now: number, timeZone: string | undefin
   return moment.startsWith(wallClock(now, timeZone).slice(0, 10)) ? moment.slice(11) : moment;
 }
 
+/** `950 B`, `9.5 KB`, `1.2 GB`. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${["B", "KB", "MB", "GB"][power]}`;
+}
+
 export function formatDollars(dollars: number): string {
   return `$${dollars.toFixed(2)}`;
 }

@@ -126,11 +126,14 @@ describe.skipIf(missing("tmux"))("a corrupt database", () => {
       stdout: expect.stringContaining("is corrupt"),
     });
 
-    await room.open();
+    const opened = await room.cli(["start", "--no-attach"]);
+    expect(opened).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/was corrupt.*\n +it is kept as /) });
+    await room.sidebarShows(/database was corrupt/);
     await room.launch("scripted");
     expect(setAside(room).map((name) => readFileSync(join(room.state, name)).equals(bytes))).toEqual([true]);
     expect(await room.ok(["doctor", "--strict"])).toContain(`kept as ${join(room.state, setAside(room)[0])}`);
     expect(await room.ok(["doctor", "--clear"])).not.toContain("corrupt");
+    expect(await room.ok(["sidebar", "frame"])).not.toContain("corrupt");
   });
 });
 

@@ -4,8 +4,10 @@ import { UserError } from "../../os/errors.ts";
 import { rimzHome } from "../../os/paths.ts";
 import { findProgram, replaceProcess } from "../../os/run.ts";
 import { shellLine } from "../../os/shell.ts";
+import { roomPaths } from "../../room/paths.ts";
 import { ensureStateDirectory } from "../../room/record.ts";
 import type { Workspace } from "../../room/workspace.ts";
+import { damageNotice } from "../../store/damage.ts";
 import { toggle, valued } from "../command.ts";
 import { type Client, clientOf } from "../connect.ts";
 import type { Context } from "../context.ts";
@@ -50,14 +52,14 @@ export async function openRoom(workspace: Workspace, options: LaunchOptions, con
       ? { width: process.stdout.columns, height: Math.max(2, process.stdout.rows - 1) }
       : undefined;
   const display = { color: wantsRoomColor(context), refreshMs };
-  return {
-    client,
-    ...(await client.call("room.open", {
-      mux: mux ?? chosenMultiplexer(context, config["mux.default"]).name,
-      size,
-      display,
-    })),
-  };
+  const opened = await client.call("room.open", {
+    mux: mux ?? chosenMultiplexer(context, config["mux.default"]).name,
+    size,
+    display,
+  });
+  const damage = damageNotice(roomPaths(client.state).database);
+  if (damage) out.warn(damage.text, damage.fix);
+  return { client, ...opened };
 }
 
 /** For what is drawn on a terminal wherever the command's own output goes. */

@@ -11,7 +11,6 @@ import { plural } from "../../term/format.ts";
 import { type Line, renderLine, type Style, span } from "../../term/style.ts";
 import { dismissHistory, examine, type Section } from "../../upkeep/doctor/doctor.ts";
 import { defineCommand, json, toggle, valued } from "../command.ts";
-import { formatBytes } from "../worktree/receipt.ts";
 
 const GLYPHS: Record<Finding["state"], [string, Style]> = {
   ok: ["✓", { tone: "good" }],
@@ -106,10 +105,6 @@ function reportLines(sections: Section[]): Line[] {
 
 function findingLines(finding: Finding): Line[] {
   const [glyph, style] = GLYPHS[finding.state];
-  const size = "bytes" in finding && finding.bytes !== undefined ? `${formatBytes(finding.bytes).padStart(8)}  ` : "";
   const fixes = "fix" in finding ? `fix: ${finding.fix}`.split("\n") : [];
-  return [
-    [span(`  ${glyph} `, style), span(size + finding.text)],
-    ...fixes.map((fix) => [span(`    ${fix}`, { dim: true })]),
-  ];
+  return [[span(`  ${glyph} `, style), span(finding.text)], ...fixes.map((fix) => [span(`    ${fix}`, { dim: true })])];
 }

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { type Env, tilde } from "../../os/paths.ts";
-import { formatAge, plural } from "../../term/format.ts";
+import { formatAge, formatBytes, plural } from "../../term/format.ts";
 import { type Line, type Style, span } from "../../term/style.ts";
 import type { Collected } from "../../upkeep/gc/gc.ts";
 import type { Cleared, Failure, Order } from "../../upkeep/gc/scope.ts";
 import { MISSING_MS } from "../../upkeep/gc/workspaces.ts";
-import { formatBytes, keptLine, nameDirectories } from "../worktree/receipt.ts";
+import { keptLine, nameDirectories } from "../worktree/receipt.ts";
 
 const VERDICTS = {
   healthy: ["✓", { tone: "good" }],
@@ -44,6 +44,7 @@ export function sweepLines(collected: Collected, order: Order, env: Env): (Line 
     failed,
   });
   const { archived } = collected.events;
+  const events = files(collected.events);
   const areas: Record<string, Area> = {
     worktrees: worktreesArea(collected, verb),
     "worktree trash": files(collected.trash, ["entry", "entries"]),
@@ -52,8 +53,8 @@ export function sweepLines(collected: Collected, order: Order, env: Env): (Line 
     "temp files": files(collected.temps),
     "agent files": files(collected.units),
     "event log": {
-      ...files(collected.events),
-      ...(archived > 0 && { acted: true, details: [`archived ${plural(archived, "event")}`] }),
+      ...events,
+      ...(archived > 0 && { acted: true, summary: `archived ${plural(archived, "event")}; ${events.summary}` }),
     },
     database: databaseArea(collected),
   };

@@ -3,7 +3,7 @@ import { UserError } from "../../os/errors.ts";
 import { type Env, tilde } from "../../os/paths.ts";
 import { listRooms } from "../../room/listing.ts";
 import { resolveWorkspace } from "../../room/workspace.ts";
-import { plural } from "../../term/format.ts";
+import { formatBytes, plural } from "../../term/format.ts";
 import { Removal } from "../../upkeep/removal.ts";
 import { isAgentCaller, type Reset, resetRoom } from "../../upkeep/reset.ts";
 import { defineCommand, optional, toggle } from "../command.ts";
@@ -11,7 +11,6 @@ import type { Context } from "../context.ts";
 import { Output } from "../output.ts";
 import { enterOrPrint, openRoom } from "../room/enter.ts";
 import { startRoom } from "../room/start.ts";
-import { formatBytes } from "../worktree/receipt.ts";
 import { requireRoom } from "./room.ts";
 
 const OPENING = { attach: false, noAttach: false, print: false, noResume: true };

@@ -1,11 +1,10 @@
 import { parseDuration } from "../../os/duration.ts";
 import { resolveWorkspace } from "../../room/workspace.ts";
-import { plural } from "../../term/format.ts";
+import { formatBytes, plural } from "../../term/format.ts";
 import { archivesOlderThan, MAX_LOG_BYTES, parseSize, rotateEvents } from "../../upkeep/events.ts";
 import { Removal } from "../../upkeep/removal.ts";
 import { defineCommand, valued } from "../command.ts";
 import { requireRoom } from "../upkeep/room.ts";
-import { formatBytes } from "../worktree/receipt.ts";
 
 export const command = defineCommand({
   summary: "Archive the room's event log, and delete old archives",

@@ -1,3 +1,4 @@
+import { formatBytes } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
 import { gap, type Line, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
@@ -11,11 +12,6 @@ export function fieldLines(fields: Record<string, string | number | null | undef
     value ? [[span(label, { dim: true }), span(String(value))]] : [],
   );
   return table(rows).map((row) => [gap(2), ...row]);
-}
-
-export function formatBytes(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${Number((bytes / 1000 ** power).toFixed(1))} ${["B", "KB", "MB", "GB"][power]}`;
 }
 
 export function nameDirectories(names: string[]): string {

@@ -1,4 +1,4 @@
-import { formatAge } from "../../term/format.ts";
+import { formatAge, formatBytes } from "../../term/format.ts";
 import { span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
 import { type Entry, KEEP_MS, trashEntries } from "../../worktrees/trash/entry.ts";
@@ -6,7 +6,7 @@ import { restoreEntry } from "../../worktrees/trash/restore.ts";
 import { inTurn, settled } from "../../worktrees/turn.ts";
 import { defineCommand, json, optional } from "../command.ts";
 import type { Output } from "../output.ts";
-import { fieldLines, formatBytes, nameDirectories } from "./receipt.ts";
+import { fieldLines, nameDirectories } from "./receipt.ts";
 import { repositoryOf } from "./repository.ts";
 
 const HEADINGS = ["WORKTREE", "BRANCH", "REMOVED", "SIZE", "ID"];

@@ -5,6 +5,7 @@ import { listDirectory } from "../../os/files.ts";
 import { type Env, rimzHome, tilde } from "../../os/paths.ts";
 import { roomPaths } from "../../room/paths.ts";
 import { recordPath } from "../../room/record.ts";
+import { formatBytes } from "../../term/format.ts";
 import { unreadableRooms } from "../gc/workspaces.ts";
 import { probeServer } from "../probe.ts";
 import { measure } from "../removal.ts";
@@ -20,8 +21,8 @@ export async function checkStorage(state: string | undefined, env: Env): Promise
   const areas = await Promise.all(
     places.map(async (place) => ({ ...place, bytes: (await measure(place.path)).bytes })),
   );
-  const findings = areas.map(
-    ({ area, path, bytes }): Finding => ({ state: "note", text: `${area}, ${tilde(path, env)}`, bytes }),
+  const findings = areas.map(({ area, path, bytes }) =>
+    note(`${formatBytes(bytes).padStart(8)}  ${area}, ${tilde(path, env)}`),
   );
   for (const room of unreadableRooms(home)) {
     const fix = `make ${recordPath(room)} read {"id": …, "root": …}, as \`rimz workspace resolve\` gives them`;
