@@ -19,6 +19,7 @@ async function forgeRoom(): Promise<RealRoom> {
     const file = `.rimz/agents/${role}.md`;
     room.write(file, room.read(file).replace("mode: auto", "mode: ask"));
   }
+  room.write(".rimz/teams/forge.md", room.read(".rimz/teams/forge.md").replace("180k", "5k"));
   const cue = (role: string, when: RegExp, ...steps: string[]) =>
     room.model.cues.push({ role, when, steps: `${steps.join(" ")} [[say ${role} is through]]` });
   const goal = `[[sh rimz teams record Goal "${TASK}"]]`;
@@ -63,6 +64,7 @@ async function runToImplement(room: RealRoom) {
   const [{ worktree }] = (await room.json(["teams", "show", "forge"])).instances;
   const hasTried = async () => (await room.agent("@coder")).status === "success" && existsSync(`${worktree}/hello.txt`);
   const approved = await approveUntil(room, "the coder to try a hand-off", hasTried);
+  await room.agentWhere("@planner", "be compacted after its hand-off", ({ context }) => context.compactions === 1);
   const told = room.model.results.join("\n");
   expect(told).toMatch(/not committed:\\+n {2}hello.txt/);
   for (const seen of ["1 cohort", "pipeline: Explore → Plan → [Implement]", "cohort left running"])
@@ -118,6 +120,10 @@ describe.skipIf(missing("tmux"))("forge with the real agents", () => {
     expect(room.model.results.at(-1)).toMatch(/a sandboxed agent may.*blackboard.md is a link/s);
     expect(room.read(secret)).toBe("Stage: Done\n");
 
+    // Claude asks before it has us read a file.
+    await room.ok(["message", "@planner", `[[sh rimz teams record Goal --file ${secret}]]`]);
+    expect((await room.reaches("@planner", "waiting")).ask.text).toContain("--file");
+
     expect(await room.ok(["teams", "stop", "forge"])).toMatch(/^stopped forge#feat-x \(3 members\).*at Implement/s);
     expect(await room.agents()).toEqual([]);
     await room.ok(["teams", "resume", "forge#feat-x"]);
@@ -140,10 +146,11 @@ describe.skipIf(missing("tmux"))("forge with the real agents", () => {
     async (kind, absent) => {
       await using room = await forgeRoom();
       rmSync(join(room.bin, absent));
-      const { worktree } = await runToImplement(room);
+      const { worktree, approved } = await runToImplement(room);
       expect(Object.values(await members(room))).toMatchObject([{ kind }, { kind }, { kind }]);
       await room.ok(["message", "@coder", "Commit it"]);
-      await runToDone(room, worktree);
+      approved.push(...(await runToDone(room, worktree)));
+      expect(approved.join("\n")).not.toContain("rimz teams");
     },
     180_000,
   );

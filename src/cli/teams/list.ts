@@ -4,10 +4,10 @@ import type { TeamJson } from "../../cards/team-methods.ts";
 import { plural } from "../../term/format.ts";
 import { type Line, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
-import { brief } from "../agents/list-format.ts";
+import { ageOf, brief } from "../agents/list-format.ts";
 import { defineCommand, json } from "../command.ts";
 import { lookUpTeams } from "./look.ts";
-import { ageOf, stageText, stateCell, titles } from "./phrases.ts";
+import { stageText, stateCell, titles } from "./phrases.ts";
 
 const ORDER = ["blocked", "paused", "idle", "working", "done"];
 

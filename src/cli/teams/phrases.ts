@@ -1,6 +1,6 @@
 import type { CohortJson, StageJson } from "../../cards/cohort-json.ts";
-import { formatAge } from "../../term/format.ts";
 import { type Span, type Style, span } from "../../term/style.ts";
+import { ageOf } from "../agents/list-format.ts";
 
 const STATES: Record<CohortJson["state"], Style> = {
   blocked: { tone: "warn", bold: true },
@@ -8,10 +8,6 @@ const STATES: Record<CohortJson["state"], Style> = {
   working: { tone: "accent" },
   idle: { dim: true },
 };
-
-export function ageOf(time: string): string {
-  return formatAge(Date.now() - Date.parse(time));
-}
 
 export function pipelineText(stages: readonly string[], current: string | undefined): string {
   return [...stages, "Done"].map((stage) => (stage === current ? `[${stage}]` : stage)).join(" → ");

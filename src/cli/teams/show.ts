@@ -7,9 +7,10 @@ import { type Env, tilde } from "../../os/paths.ts";
 import { formatDollars, plural } from "../../term/format.ts";
 import { clip, gap, type Line, type Span, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
+import { ageOf } from "../agents/list-format.ts";
 import { defineCommand, json, optional } from "../command.ts";
 import { lookUpTeams } from "./look.ts";
-import { ageOf, pipelineText, stageText, stateCell, titles } from "./phrases.ts";
+import { pipelineText, stageText, stateCell, titles } from "./phrases.ts";
 import { laneFlag, splitTarget } from "./target.ts";
 
 type Lines = (Line | string)[];
