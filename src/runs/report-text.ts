@@ -17,10 +17,16 @@ export function reportOf(results: readonly Result[]): { type: string; text: stri
   const areChildren = results.every(({ run }) => run.type === "subagent");
   const noun = areChildren ? "subagent" : "agent";
   const heading = results.length === 1 ? `Your ${noun} settled:` : `All ${plural(results.length, noun)} settled:`;
-  return { type: areChildren ? "SUBAGENT_REPORT" : "AGENT_REPORT", text: [heading, ...results.map(row)].join("\n") };
+  return {
+    type: areChildren ? "SUBAGENT_REPORT" : "AGENT_REPORT",
+    text: [heading, ...results.map(resultRow)].join("\n"),
+  };
 }
 
-function row({ run: { name, status, startedAt, endedAt = startedAt, error, task }, answer, path }: Result): string {
+type Told = Omit<Result, "run"> & { run: Pick<Run, "name" | "status" | "startedAt" | "endedAt" | "error" | "task"> };
+
+export function resultRow({ run, answer, path }: Told): string {
+  const { name, status, startedAt, endedAt = startedAt, error, task } = run;
   const isWhole = status === "completed";
   const outcome = `${status.replace("_", " ")} ${isWhole ? "in" : "after"} ${formatSpan(endedAt - startedAt)}`;
   const reason = error && status !== "timed_out" ? `; ${plainLine(error.slice(0, MAX_REASON_LENGTH))}` : "";

@@ -4,9 +4,8 @@ import type { Agent } from "../fleet/agent.ts";
 import { makeDirectory, removeFile } from "../os/files.ts";
 import { log } from "../os/log.ts";
 import { roomPaths } from "../room/paths.ts";
-import { reportOf } from "../runs/report-text.ts";
+import { resultRow } from "../runs/report-text.ts";
 import { tell } from "../runs/reports.ts";
-import type { Run } from "../runs/run.ts";
 import { DONE } from "../worktrees/board.ts";
 import { boardPath } from "./board-file.ts";
 import { addressOf, type Cohort, type Errand } from "./cohort.ts";
@@ -81,17 +80,17 @@ export class Errands {
     }
   }
 
-  /** `endedAt` is the stage of a team that has ended short of `Done`. */
-  private report(cohort: Cohort, errand: Errand, endedAt?: string): void {
+  /** `stoppedAt` is the stage of a team that has ended short of `Done`. */
+  private report(cohort: Cohort, errand: Errand, stoppedAt?: string): void {
     const { fleet } = this.parts;
     const { path, task, since } = errand;
     const leader = fleet.record(errand.leader);
     const answer = this.lastWords(leader);
     saveAnswer(path, answer);
-    const status = endedAt === undefined ? "completed" : "failed";
-    const run = { name: leader?.role ?? leader?.petName, status, startedAt: since, endedAt: Date.now(), task } as Run;
-    const [, row] = reportOf([{ run, answer, path }]).text.split("\n");
-    const outcome = endedAt === undefined ? "reached Done" : `ended before Done (stage: ${endedAt})`;
+    const status = stoppedAt === undefined ? "completed" : "failed";
+    const name = leader?.role ?? leader?.petName ?? "leader";
+    const row = resultRow({ run: { name, status, startedAt: since, endedAt: Date.now(), task }, answer, path });
+    const outcome = stoppedAt === undefined ? "reached Done" : `ended before Done (stage: ${stoppedAt})`;
     const text = `Team ${addressOf(cohort)} ${outcome}; its leader reports:\n${row}\nMemory: ${boardPath(cohort.checkout)}`;
     const launcher = errand.detached ? undefined : fleet.live.get(errand.launcher);
     if (launcher) tell(this.parts, launcher, "TEAM_REPORT", text);

@@ -74,6 +74,7 @@ describe.skipIf(missing("tmux"))("a team", () => {
       /^duo#story · blocked.*pipeline: Plan → \[Build\].*@lead +idle.*@coder +waiting.*plan-notes.md +2 lines/s,
     );
     expect(await room.agent(lead.id)).toMatchObject({ team: "duo", stage: { name: "Build", owner_live: true } });
+    expect(await room.ok(["agents", "list"])).toContain("⑂ story · duo at Build\n");
     await room.sidebarShows(/⑂ story.*\n.*● ◉ Build \d+s ○/);
     await room.ok(["teams", "focus", "duo"]);
     await room.focusIsOn(coder);

@@ -69,7 +69,8 @@ export function formatList(agents: CardJson[]): (Line | string)[] {
 function laneTitle(lane: string, members: CardJson[]): string {
   const isCheckout = ({ placement: { worktree, branch } }: CardJson): boolean =>
     worktree !== null && (lane === MAIN_LANE ? branch !== null : lane === basename(worktree));
-  return `${members.every(isCheckout) ? "⑂" : "#"} ${lane}`;
+  const teams = members.flatMap(({ team, stage }) => (team ? `${team}${stage ? ` at ${stage.name}` : ""}` : []));
+  return [`${members.every(isCheckout) ? "⑂" : "#"} ${lane}`, ...new Set(teams)].join(" · ");
 }
 
 function cells(agent: CardJson): Span[] {
