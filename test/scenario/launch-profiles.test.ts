@@ -50,6 +50,21 @@ describe.skipIf(missing("tmux"))("launching from definitions", () => {
     expect((await room.cli(["agents", "scripted", "--", "--yolo"], { env })).stderr).toContain("looser");
   });
 
+  test("flags shape a profile's launch, and those that contradict one another are refused", async () => {
+    room.write("project/base.md", "Be brief.");
+    room.write("project/more.md", "Be kind.");
+    const explain = async (...flags: string[]) =>
+      (await room.json(["agents", "explain", "writer", ...flags])).agents[0];
+    const files = await explain("--system-prompt-file", "base.md", "--append-system-prompt-file", "more.md");
+    expect(files.system_prompt).toBe("Be brief.\n\nBe kind.");
+    expect((await explain("--no-fast")).argv.join()).toContain('"fastMode":false');
+    expect((await explain("--fast")).argv.join()).toContain('"fastMode":true');
+    expect(await explain("--tier", "principal")).toMatchObject({ kind: "claude", model: "fable" });
+    expect(await explain("--agent", "hand")).toMatchObject({ kind: "scripted", model: "small", profile: "writer" });
+    for (const flags of ["--fast --no-fast", "--model a --tier senior", "-w a --channel b", "--continue -n a"])
+      expect((await room.cli(["agents", "hand", ...flags.split(" ")])).exitCode).toBe(2);
+  });
+
   test("an empty-dir profile gets a directory of its own, unless --cwd names one", async () => {
     const { cwd, channel } = (await room.launch("blank")).placement;
     expect([readdirSync(cwd), channel]).toEqual([[], "main"]);
