@@ -87,6 +87,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
 
   return {
     fleet: agents.fleet,
+    store,
     room,
     spool,
     waits,

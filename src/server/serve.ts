@@ -45,6 +45,8 @@ export function serve(state: string, env: Env): void {
     const isReversible = tenure.guardStore(schemas);
     features = assemble(state, record, env);
     features.spool.keepsAll = isReversible;
+    // After the call that caused it has had its error.
+    features.store.undone.on((error) => setImmediate(() => fail(error)));
   } catch (error) {
     if (!(error instanceof UserError) || tenure.hasFallback) fail(error);
     tenure.noteFailure(error);

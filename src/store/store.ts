@@ -1,4 +1,4 @@
-import { Database } from "bun:sqlite";
+import { Database, SQLiteError } from "bun:sqlite";
 import { Emitter } from "../os/emitter.ts";
 import { UserError } from "../os/errors.ts";
 import { hasTable } from "./reader.ts";
@@ -14,6 +14,8 @@ const QUIET_MS = 2000;
 export class Store {
   readonly db: Database;
   readonly committed = new Emitter();
+  /** Fires when rows that had been written are taken back. What features hold in memory is then no longer true. */
+  readonly undone = new Emitter<unknown>();
   private effects: (() => void)[] | undefined;
   private checkpoint: Timer | undefined;
 
@@ -48,11 +50,15 @@ export class Store {
     if (this.effects) return work();
     const effects: (() => void)[] = [];
     this.effects = effects;
+    const writes = this.countWrites();
     let result: Result;
     try {
       this.db.query("BEGIN").run();
       result = work();
       this.db.query("COMMIT").run();
+    } catch (error) {
+      if (this.countWrites() > writes || error instanceof SQLiteError) this.undone.emit(error);
+      throw error;
     } finally {
       this.effects = undefined;
       if (this.db.inTransaction) this.db.run("ROLLBACK");
@@ -62,6 +68,10 @@ export class Store {
     for (const effect of effects) effect();
     this.committed.emit();
     return result;
+  }
+
+  private countWrites(): number {
+    return this.db.query("SELECT total_changes()").values()[0]?.[0] as number;
   }
 
   /** Runs `effect` once the open transaction has committed, or now if there is none. */

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { processTable } from "../../src/os/process-table.ts";
@@ -38,6 +38,18 @@ describe.skipIf(missing("tmux"))("the room's server", () => {
     expect((await room.panes()).filter((pane) => pane.sidebar)).toHaveLength(2);
     expect(await room.tmux("list-windows", "-t", "rimz-helper", "-F", "window")).toBe("window");
     await until("one control client", async () => (await room.tmux("list-clients", "-F", "client")) === "client");
+  });
+
+  test("remembers nothing of a launch that failed half way", async () => {
+    await using room = await new TestRoom().open();
+    // The agent's record is written before its launch file.
+    rmSync(`${room.state}/launches`, { recursive: true, force: true });
+    room.write(`${room.state}/launches`, "not a directory");
+    expect((await room.cli(["agents", "scripted", "--bg", "--name", "ghost"])).exitCode).toBe(1);
+    rmSync(`${room.state}/launches`);
+    mkdirSync(`${room.state}/launches`);
+    await room.launch("scripted", "--name", "ghost");
+    expect(await room.agents()).toHaveLength(1);
   });
 
   test("has the sidebars back within two seconds of a kill, keys and all", async () => {
