@@ -51,6 +51,8 @@ export interface Adapter {
 
   /** Variables by which a session marks its own commands. A launch from one of those must not inherit them. */
   sessionVariables?: RegExp;
+  /** The one that holds its id, where its commands need not descend from its own process. */
+  sessionIdVariable?: string;
   /** What a user types to get a conversation back. */
   resumeCommand?(session: string): string[];
 

@@ -5,6 +5,7 @@ import type { Fleet } from "../fleet/fleet.ts";
 import type { Places } from "../fleet/places.ts";
 import { messageJson } from "../messages/json.ts";
 import type { Queue } from "../messages/queue.ts";
+import { UserError } from "../os/errors.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
 import { method } from "../rpc/method.ts";
@@ -70,6 +71,8 @@ export function cardMethods(parts: Parts & { transcript: Pick<ReturnType<typeof 
           .recentChanges(agent.id, RECENT_CHANGES)
           .map((change) => ({ ...change, at: timestamp(change.at) }));
         const json = presenter(parts, caller)(agent);
+        if (params.capture && caller.confinedAs !== undefined)
+          throw new UserError("failed", "a sandboxed agent cannot read a pane", { fix: "leave --capture out" });
         const pane = params.capture && !agent.ended ? agent.pane : undefined;
         const capture = pane === undefined ? undefined : await room.session.capture(pane, params);
         const open = queue.openFor(agent.id).slice(0, MOST_MESSAGES);

@@ -11,6 +11,8 @@ export interface Addressee {
   role?: string | undefined;
   profile?: string | undefined;
   session?: string | undefined;
+  /** A subagent answers only to the names that are its alone. */
+  parent?: string | undefined;
   /** With its multiplexer's name: `tmux:%7`. */
   pane?: string | undefined;
   lane: string;
@@ -28,7 +30,7 @@ const SHORTEST_SESSION_PREFIX = 4;
 /** From the most particular to the least. The first that matches anyone decides. */
 const WAYS: ((agent: Addressee, word: string) => boolean)[] = [
   (agent, word) => agent.role?.toLowerCase() === word || agent.name?.toLowerCase() === word,
-  (agent, word) => agent.kind === word || agent.profile?.toLowerCase() === word,
+  (agent, word) => !agent.parent && (agent.kind === word || agent.profile?.toLowerCase() === word),
   (agent, word) => agent.petName === word || agent.id === word || `${agent.kind}-${agent.ordinal}` === word,
   (agent, word) => nounOf(agent.petName) === word,
   (agent, word) => word.length >= SHORTEST_SESSION_PREFIX && agent.session?.startsWith(word) === true,
@@ -40,7 +42,7 @@ export function parseAddress(address: string): { word: string; lane: string | un
 }
 
 function matchWord<Agent extends Addressee>(agents: Agent[], word: string, me: string | undefined): Agent[] {
-  if (word === "all") return agents;
+  if (word === "all") return agents.filter(({ parent }) => !parent);
   if (word === "me") return agents.filter((agent) => agent.id === me);
   for (const way of WAYS) {
     const matches = agents.filter((agent) => way(agent, word));
@@ -95,17 +97,19 @@ export function addressError(agents: Addressee[], address: string, from: Viewpoi
 export function addressesOf(agents: readonly Addressee[], readerLane: string | undefined): Map<string, string> {
   const uses = new Map<string, number>();
   const count = (key: string): number => uses.get(key) ?? 0;
-  for (const { role, name, profile, kind, lane } of agents) {
-    for (const word of new Set([role?.toLowerCase(), name?.toLowerCase(), profile?.toLowerCase(), kind])) {
-      for (const key of [`${word}#${lane}`, `${word}`]) uses.set(key, count(key) + 1);
+  const wordsOf = ({ role, name, profile, kind, parent }: Addressee) =>
+    parent ? [role, name] : [role, name, profile, kind];
+  for (const agent of agents) {
+    for (const word of new Set(wordsOf(agent).map((word) => word?.toLowerCase()))) {
+      for (const key of [`${word}#${agent.lane}`, `${word}`]) uses.set(key, count(key) + 1);
     }
   }
   return new Map(
-    agents.map(({ id, role, name, profile, kind, ordinal, petName, lane }) => {
+    agents.map((agent) => {
+      const { id, kind, ordinal, petName, lane } = agent;
       // Someone else's role or name may be spelt like this pet name, and would be matched first.
       const lastResort = count(petName) === 0 ? petName : `${kind}-${ordinal}`;
-      const word =
-        [role, name, profile, kind].find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? lastResort;
+      const word = wordsOf(agent).find((word) => word && count(`${word.toLowerCase()}#${lane}`) === 1) ?? lastResort;
       const needsLane = readerLane === undefined ? count(word.toLowerCase()) > 1 : readerLane !== lane;
       return [id, `@${word}${needsLane ? `#${lane}` : ""}`];
     }),

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { adapterFor } from "../adapters/registry.ts";
 import { UserError } from "../os/errors.ts";
 import { lineage } from "../os/process.ts";
 import type { Room } from "../room/room.ts";
@@ -40,7 +41,11 @@ export class Directory {
   /** The agent that makes a call, by the mark of its launch or else by descent. Undefined for the user. */
   callingAgent({ env, pid, confinedAs }: Caller): Agent | undefined {
     if (confinedAs !== undefined) return this.fleet.record(confinedAs);
-    // A background job has the environment of whichever agent started the daemon that runs it.
+    // A command that a shared daemon runs has the environment of whoever started that daemon, but for its session.
+    const bySession = this.fleet.find(
+      ({ kind, session }) => session !== undefined && session === env[adapterFor(kind)?.sessionIdVariable ?? ""],
+    );
+    if (bySession) return bySession;
     const byJob = this.fleet.find(({ job, reporter }) => !!job && lineage(pid).some((each) => each.pid === reporter));
     return byJob ?? this.fleet.live.get(env.RIMZ_AGENT_ID ?? "") ?? this.adoption.owner(lineage(pid));
   }
@@ -113,7 +118,7 @@ export class Directory {
 
   private entries(agents: Iterable<Agent>): Entry[] {
     return Array.from(agents, (agent) => {
-      const { id, kind, ordinal, petName, name, role, profile, session } = agent;
+      const { id, kind, ordinal, petName, name, role, profile, session, parent } = agent;
       return {
         id,
         kind,
@@ -123,6 +128,7 @@ export class Directory {
         role,
         profile,
         session,
+        parent,
         pane: this.paneAddress(agent.pane),
         lane: this.laneOf(agent),
         agent,

@@ -4,6 +4,7 @@ import type { Store } from "../store/store.ts";
 import type { Evidence } from "./activity.ts";
 import { type Agent, type Arrival, newAgent, nextAgent, rejudge } from "./agent.ts";
 import { nounOf, petName } from "./pet-names.ts";
+import { ADDRESS_WORDS } from "./schema.ts";
 import { Turns } from "./turns.ts";
 
 export interface StatusChange {
@@ -152,7 +153,8 @@ export class Fleet {
   /** Ended agents whose record holds this word, newest first: a first cut, for an address to be matched against. */
   endedMentioning(word: string): Agent[] {
     return this.load(
-      "WHERE ended_at IS NOT NULL AND instr(lower(kind || '-' || ordinal || record), lower(?)) ORDER BY ended_at DESC LIMIT 200",
+      `INDEXED BY agents_by_words WHERE ended_at IS NOT NULL AND instr(${ADDRESS_WORDS}, lower(?))
+       ORDER BY ended_at DESC LIMIT 200`,
       word,
     );
   }

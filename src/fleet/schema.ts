@@ -1,5 +1,9 @@
 import type { Schema } from "../store/store.ts";
 
+/** All that an address can match in an agent's row. It is indexed, so that a search reads no records. */
+export const ADDRESS_WORDS = `lower(id || ' ' || kind || '-' || ordinal || ' ' || pet_name || ' ' ||
+  json_extract(record, '$.name', '$.role', '$.profile', '$.session', '$.lane', '$.cwd', '$.pane'))`;
+
 export const fleetSchema: Schema = {
   feature: "fleet",
   migrations: [
@@ -16,6 +20,7 @@ export const fleetSchema: Schema = {
      CREATE INDEX agents_by_launch ON agents (record ->> '$.launch.id', ended_at) WHERE ended_at IS NOT NULL;
      CREATE INDEX agents_by_checkout ON agents (record ->> '$.team.checkout', ended_at) WHERE ended_at IS NOT NULL;
      CREATE INDEX agents_by_lane ON agents (record ->> '$.lane', ended_at) WHERE ended_at IS NOT NULL;
+     CREATE INDEX agents_by_words ON agents (ended_at, ${ADDRESS_WORDS}) WHERE ended_at IS NOT NULL;
      CREATE INDEX agents_by_end ON agents (ended_at);
      CREATE TABLE status_changes (
        agent TEXT NOT NULL,

@@ -7,9 +7,10 @@ import type { Waits } from "../rpc/waits.ts";
 import type { Store } from "../store/store.ts";
 import { compactCommand } from "./compaction.ts";
 import type { Courier } from "./courier.ts";
+import type { Deadlocks } from "./deadlocks.ts";
 import { explain } from "./json.ts";
 import type { Message } from "./message.ts";
-import { deadlockOf, type Reply, replyTo, timedOut } from "./replies.ts";
+import { type Reply, replyTo, timedOut } from "./replies.ts";
 import { SendRequest } from "./request.ts";
 import { type PostOffice, post, senderOf } from "./send.ts";
 
@@ -17,6 +18,7 @@ export interface Parts extends PostOffice {
   store: Store;
   waits: Waits;
   courier: Courier;
+  deadlocks: Deadlocks;
 }
 
 /** How long a send stays to see whether its message goes at once. What the screen shows is often over in a moment. */
@@ -91,15 +93,11 @@ export function sendMethods(parts: Parts) {
       v.object({ ids: v.array(v.string()), deadline: v.optional(v.number()) }),
       ({ ids, deadline = Infinity }, { caller }) => {
         const refusal = (message: Message): Reply | undefined => {
-          const older = message.sender.origin === "agent" ? deadlockOf(message, queue, fleet) : undefined;
-          if (older?.sender.origin !== "agent") return undefined;
-          queue.change(
-            message.id,
-            { wait: {} },
-            { method: "wait refused", reason: `it would deadlock with ${older.id}` },
-          );
-          const waiter = fleet.record(older.sender.id);
-          const error = `${waiter && directory.handles(caller)(waiter)} is waiting for your own reply to ${older.id}, so this wait could never end. The message stays queued: finish your turn`;
+          const older = parts.deadlocks.ofReply(message);
+          if (!older) return undefined;
+          queue.change(message.id, { wait: {} }, { method: "wait refused", reason: "it would deadlock" });
+          const waiter = fleet.record(older.waiter);
+          const error = `${waiter && directory.handles(caller)(waiter)} is waiting for ${older.what}, so this wait could never end. The message stays queued: finish your turn`;
           return { status: "failed", reply: null, message_id: message.id, error };
         };
         const refusals = ids.flatMap((id) => refusal(findMessage(parts, id)) ?? []);

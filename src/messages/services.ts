@@ -1,6 +1,7 @@
 import type { Room } from "../room/room.ts";
 import type { Spool } from "../spool/spool.ts";
 import { Courier } from "./courier.ts";
+import { Deadlocks } from "./deadlocks.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Queue } from "./queue.ts";
 import { queueMethods } from "./queue-methods.ts";
@@ -8,7 +9,7 @@ import { Receipts } from "./receipts.ts";
 import { type Parts, sendMethods } from "./send-methods.ts";
 
 /** Joins the queue to the fleet that it listens to and the panes that it types into. */
-export function messageServices(below: Omit<Parts, "queue" | "courier"> & { room: Room; spool: Spool }) {
+export function messageServices(below: Omit<Parts, "queue" | "courier" | "deadlocks"> & { room: Room; spool: Spool }) {
   const { store, fleet, room, spool, settings, waits } = below;
   const queue = new Queue(store, fleet);
   const receipts = new Receipts(queue, fleet);
@@ -22,6 +23,7 @@ export function messageServices(below: Omit<Parts, "queue" | "courier"> & { room
     store,
   );
   courier.stepped.on(() => waits.lookAgain());
-  const parts = { ...below, queue, courier };
-  return { queue, receipts, keyboard, courier, methods: { ...sendMethods(parts), ...queueMethods(parts) } };
+  const deadlocks = new Deadlocks(queue, fleet);
+  const parts = { ...below, queue, courier, deadlocks };
+  return { queue, receipts, keyboard, courier, deadlocks, methods: { ...sendMethods(parts), ...queueMethods(parts) } };
 }

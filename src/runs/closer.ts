@@ -1,5 +1,5 @@
 import type { Agent } from "../fleet/agent.ts";
-import { openPane, planStop, stopAgent } from "../fleet/control.ts";
+import { openPane, planStop, type StopPlan, stopAgent } from "../fleet/control.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { Presence } from "../fleet/presence.ts";
@@ -43,7 +43,7 @@ export class Closer {
       if (run.status !== "completed" && run.type !== "peer" && run.tail === undefined) await this.saveTail(agent);
       await checks.discard(run);
       if (!run.keep) await this.stop(agent, `its run ended as ${run.status}`);
-      else if (run.type !== "peer" && (run.status === "timed_out" || run.status === "canceled"))
+      else if (run.type !== "peer" && !run.interrupted && (run.status === "timed_out" || run.status === "canceled"))
         await this.interrupt(run.agent);
     } catch (error) {
       log(`could not close ${run.id}`, error);
@@ -53,7 +53,7 @@ export class Closer {
 
   /** Stops an agent, its subagents first. */
   async stop(agent: Agent, cause: string): Promise<void> {
-    const { fleet, room, reports } = this.parts;
+    const { fleet, reports } = this.parts;
     const family = withChildren(fleet, agent);
     // A report of their end would only start another turn.
     reports.drop(
@@ -63,8 +63,17 @@ export class Closer {
     for (const member of family) {
       const reason = member === agent ? cause : "its parent was stopped";
       this.cancel(member.id, reason);
-      await stopAgent(this.parts, planStop(room, fleet.record(member.id) ?? member), reason);
+      await stopAgent(this.parts, this.planStop(member), reason);
     }
+  }
+
+  /** A run keeps its plan, since after a crash the processes that its agent left could no longer be traced. */
+  private planStop(agent: Agent): StopPlan {
+    const { fleet, room, runs } = this.parts;
+    const run = runs.of(agent.id);
+    const plan = run?.stopPlan ?? planStop(room, fleet.record(agent.id) ?? agent);
+    if (run && !run.stopPlan) runs.change(agent.id, { stopPlan: plan });
+    return plan;
   }
 
   private async saveTail(agent: Agent): Promise<void> {
@@ -81,6 +90,8 @@ export class Closer {
     const agent = fleet.live.get(id);
     const pane = agent && keyboard.paneOf(agent);
     if (pane === undefined || fleet.turns.current(id) === undefined) return;
-    await keyboard.use(pane, (keys) => keys.press("escape"));
+    // Marked first: a second Escape would open a menu.
+    this.parts.runs.change(id, { interrupted: true });
+    await keyboard.use(pane, async (keys) => (await keys.look()).inMode || keys.press("escape"));
   }
 }

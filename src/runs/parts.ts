@@ -3,6 +3,7 @@ import type { Fleet } from "../fleet/fleet.ts";
 import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
 import type { Launcher } from "../launch/launcher.ts";
+import type { Deadlocks } from "../messages/deadlocks.ts";
 import type { Keyboard } from "../messages/keyboard.ts";
 import type { Queue } from "../messages/queue.ts";
 import type { Receipts } from "../messages/receipts.ts";
@@ -29,6 +30,7 @@ export interface Below {
   presence: Presence;
   directory: Directory;
   queue: Queue;
+  deadlocks: Deadlocks;
   receipts: Receipts;
   keyboard: Keyboard;
   launcher: Launcher;

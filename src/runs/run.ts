@@ -1,4 +1,5 @@
 import type { Agent } from "../fleet/agent.ts";
+import type { StopPlan } from "../fleet/control.ts";
 import type { TurnRecord } from "../fleet/turns.ts";
 import type { Ending } from "../os/errors.ts";
 
@@ -33,6 +34,9 @@ export interface Run {
   endedAt?: number | undefined;
   error?: string | undefined;
   tail?: string | undefined;
+  /** Its agent has been sent Escape, or is about to be stopped by this plan. */
+  interrupted?: boolean;
+  stopPlan?: StopPlan;
   /** The sums over its requests to the model, and the last of those. */
   usage?: { input: number; output: number; last: { at: number; input: number; output: number } } | undefined;
   /** Set once its agent has ended. */

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Agent } from "../fleet/agent.ts";
+import type { Wait } from "../messages/deadlocks.ts";
 import { UserError } from "../os/errors.ts";
 import { method } from "../rpc/method.ts";
 import type { Caller } from "../rpc/protocol.ts";
@@ -23,7 +24,7 @@ const WaitRequest = v.object({
 });
 
 export function waitMethods(parts: Parts) {
-  const { fleet, runs, sayings, waits, directory, reports } = parts;
+  const { fleet, runs, sayings, waits, directory, reports, deadlocks } = parts;
   const confined = { confined: true };
 
   function targetOf(ref: string, own: boolean, caller: Caller): Target {
@@ -35,6 +36,22 @@ export function waitMethods(parts: Parts) {
       run?.endedAt !== undefined &&
       (agent.holds?.message || (fleet.turns.latest(agent.id)?.startedAt ?? 0) > run.endedAt);
     return { agent: agent.id, isRun: run !== undefined && (isRunId(ref) || agent.ended !== undefined || !hasMovedOn) };
+  }
+
+  /** Refuses to hold an agent in its turn for one that is waiting for that turn to end. */
+  function waitsOf(targets: Target[], caller: Caller): Wait[] {
+    const me = directory.callingAgent(caller);
+    if (!me) return [];
+    return targets.map(({ agent }) => {
+      const older = deadlocks.closing(me.id, agent);
+      const waiter = older && fleet.record(older.waiter);
+      const pid = caller.confinedAs === undefined ? caller.pid : undefined;
+      if (!waiter) return { waiter: me.id, awaited: agent, what: "the end of your own work", pid };
+      const handle = directory.handles(caller)(waiter);
+      throw new UserError("failed", `${handle} is waiting for ${older.what}, so this wait could never end`, {
+        fix: "end your turn instead",
+      });
+    });
   }
 
   function streamAfter(agent: string, cursor: Cursor): { events: StreamEvent[]; cursor: Cursor; isAll: boolean } {
@@ -71,19 +88,22 @@ export function waitMethods(parts: Parts) {
     /** Blocks until there is news: a target has ended or has another blocker, the stream has more, or time is up. */
     "agents.wait": method(
       WaitRequest,
-      ({ targets, deadline = Infinity, counted, cursor }) =>
-        waits.until(() => {
-          const stream = cursor && targets[0] && streamAfter(targets[0].agent, cursor);
-          const ended = stream?.isAll === false ? [] : targets.flatMap((each) => outcomeOf(parts, each, counted) ?? []);
-          const blockers = targets.map(({ agent, isRun }) => {
-            const live = fleet.live.get(agent);
-            return (live && blockerOf(live, isRun ? runs.of(agent) : undefined)) ?? null;
-          });
-          const isLate = Date.now() >= deadline;
-          const isBlockedAnew = targets.some(({ blocker = null }, index) => blocker !== blockers[index]);
-          if (ended.length === 0 && !stream?.events.length && !isBlockedAnew && !isLate) return undefined;
-          return { ended: ended.sort((a, b) => a.at - b.at), blockers, stream, isLate };
-        }, deadline),
+      ({ targets, deadline = Infinity, counted, cursor }, { caller }) =>
+        deadlocks.during(waitsOf(targets, caller), () =>
+          waits.until(() => {
+            const stream = cursor && targets[0] && streamAfter(targets[0].agent, cursor);
+            const ended =
+              stream?.isAll === false ? [] : targets.flatMap((each) => outcomeOf(parts, each, counted) ?? []);
+            const blockers = targets.map(({ agent, isRun }) => {
+              const live = fleet.live.get(agent);
+              return (live && blockerOf(live, isRun ? runs.of(agent) : undefined)) ?? null;
+            });
+            const isLate = Date.now() >= deadline;
+            const isBlockedAnew = targets.some(({ blocker = null }, index) => blocker !== blockers[index]);
+            if (ended.length === 0 && !stream?.events.length && !isBlockedAnew && !isLate) return undefined;
+            return { ended: ended.sort((a, b) => a.at - b.at), blockers, stream, isLate };
+          }, deadline),
+        ),
       confined,
     ),
 

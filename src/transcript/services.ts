@@ -11,7 +11,7 @@ import { Log } from "./log.ts";
 import { Recorder, type Sources } from "./recorder.ts";
 import { search } from "./search.ts";
 import { SearchIndex } from "./search-index.ts";
-import { viewOf } from "./view.ts";
+import { MOST_SCOPES, viewOf } from "./view.ts";
 import { termsOf } from "./words.ts";
 
 interface Parts extends Sources {
@@ -43,7 +43,7 @@ const Wanted = v.object({
   limit: count,
 });
 /** A target once it is resolved, so that later calls mean the same agent whatever has become of its handle. */
-const Span = v.object({ scopes: v.pipe(v.array(v.string()), v.maxLength(2)), after: count });
+const Span = v.object({ scopes: v.pipe(v.array(v.string()), v.maxLength(MOST_SCOPES)), after: count });
 
 export function transcriptServices(parts: Parts) {
   const { store, waits, settings } = parts;

@@ -24,6 +24,8 @@ export interface Lookup {
   runs: Runs;
 }
 
+/** An agent has one for each restart and resume. */
+export const MOST_SCOPES = 200;
 const RECENT_MS = 30 * 86_400_000;
 
 export function viewOf(
@@ -45,7 +47,14 @@ export function viewOf(
     const address =
       own === undefined && lane !== undefined && !word.includes(":") ? `@${word}#${laneNamed(lane)}` : target;
     const { agent } = resolveRef(lookup, isRunId(word) ? word : (address ?? ""), caller);
-    return { scopes: [SCOPES.agent(agent.id)], agent, since: recently };
+    const scopes: string[] = [];
+    for (
+      let life: Agent | undefined = agent;
+      life && scopes.length < MOST_SCOPES;
+      life = fleet.record(life.follows ?? "")
+    )
+      scopes.push(SCOPES.agent(life.id));
+    return { scopes, agent, since: recently };
   }
 
   const current = word === "all" || isSearch ? undefined : directory.viewpoint(caller).lane;

@@ -82,6 +82,11 @@ describe.skipIf(missing("tmux"))("a room from the installed package", () => {
     expect((await second.card()).session_id).toBe(sessionOf("second"));
     expect(await room.agents()).toHaveLength(2);
 
+    await first.prompt(`[[risky '${room.rimz}' agents show @me --json >me 2>&1]] [[say known]]`);
+    await first.choose(/Yes/);
+    await first.goes("running", "waiting", "running", "success");
+    expect(room.read("project/me")).toContain(`"id": "${first.ref}"`);
+
     await first.prompt("/clear");
     await first.goes("idle");
     await first.prompt("[[error 400]] afresh");

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { fromUser, send } from "../rig/messages.ts";
 import { missing } from "../rig/programs.ts";
 import { paneOf, TestRoom } from "../rig/room.ts";
+import { until } from "../rig/wait.ts";
 
 describe.skipIf(missing("tmux"))("rimz message", () => {
   let room: TestRoom;
@@ -174,6 +175,31 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
   test("with --create launches the kind that nobody answers to", async () => {
     expect(await room.ok(["message", "@scripted#fresh", "--create", "[[say born]]"])).toMatch(/^launched /);
     await room.shows(await room.reaches("@scripted#fresh", "success"), /● born/);
+  });
+
+  test("refuses the younger of two waits by which agents would wait for each other", async () => {
+    const [one, two, three] = [await busy(), await busy(), await busy()];
+    const as = ({ id }) => ({ env: { RIMZ_AGENT_ID: id } });
+    const refused = { exitCode: 1, stderr: expect.stringContaining("could never end") };
+    const asked = room.cli(["message", two.at, "--wait", "[[say late]]"], as(one));
+    await room.agentWhere(two.id, "have a message", (card) => card.queued_messages === 1);
+    expect(await room.cli(["agents", "wait", one.at], as(two))).toMatchObject(refused);
+
+    const joined = room.cli(["agents", "wait", three.at], as(two));
+    await until("the wait to count", async () =>
+      (await room.cli(["message", one.at, "--wait=1s", "circle"], as(three))).stderr.includes("could never end"),
+    );
+    for (const agent of [three, two]) await agent.free();
+    expect((await joined).exitCode).toBe(130);
+    expect((await asked).stdout).toBe("late\n");
+    await room.ok(["agents", "stop", one.at]);
+  });
+
+  test("that is parked behind a failed turn does not keep `agents wait` waiting", async () => {
+    const agent = await launch("[[fail Broken]]");
+    await room.reaches(agent.id, "failed");
+    await send(room, [agent.at, "parked"]);
+    expect(await room.cli(["agents", "wait", agent.at, "--timeout", "5s"])).toMatchObject({ exitCode: 1 });
   });
 
   test("from an agent names it, and lets it neither force a permission nor change the user's message", async () => {

@@ -83,11 +83,11 @@ describe.skipIf(missing("tmux"))("a supervised run", () => {
     expect(await room.cli(["agents", ...args])).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(stderr) });
   });
 
-  test("is canceled by Ctrl+C", async () => {
+  test.each(["SIGINT", "SIGTERM"])("is canceled by %s", async (signal) => {
     const argv = [room.rimz, "agents", "scripted", "[[work 99]]", "-p", "-n", "busy"];
     const caller = Bun.spawn(argv, { cwd: room.project, env: room.env, stderr: "pipe" });
     const { pid } = await room.reaches("busy", "running");
-    caller.kill("SIGINT");
+    caller.kill(signal);
     expect(await caller.exited).toBe(130);
     expect(room.processes()).not.toContain(pid);
   });

@@ -17,6 +17,7 @@ export const codex: Adapter = {
   color: 68,
   command: ["codex"],
   installHint: "npm install -g @openai/codex",
+  sessionIdVariable: "CODEX_THREAD_ID",
   sessionVariables: /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|PERMISSION_PROFILE|CI|SANDBOX\w*)$/,
   isSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   isSharedProcess: (argv) => argv[1] === "app-server",

@@ -51,7 +51,7 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
 
   const starting = start({ ...request, launch: { ...launch, prompt } }, flags, context);
   // Once only, so that a second Ctrl+C ends this command whatever the server does.
-  if (blocking) process.once("SIGINT", () => cancel(starting));
+  for (const signal of blocking ? ["SIGINT", "SIGTERM", "SIGHUP"] : []) process.once(signal, () => cancel(starting));
   const { client, run, tree } = await starting;
   for (const { message, fix } of run.warnings) out.warn(message, fix);
   if (!blocking) {
