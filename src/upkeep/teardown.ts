@@ -83,7 +83,7 @@ async function closeSession(state: string): Promise<Teardown> {
     return { hadSession, processes: processes.length, survivors: survivors.map(({ pid }) => pid) };
   } catch (error) {
     throw new UserError("failed", `could not close the room's session: ${errorMessage(error)}`, {
-      fix: `if ${server.mux} is stuck, \`kill ${server.pid}\` ends it, with all its other sessions; then try again`,
+      fix: `see \`rimz doctor\`; as a last resort, \`kill -9 ${server.pid}\` ends ${server.mux} with all its sessions`,
     });
   } finally {
     session.disconnect();

@@ -102,8 +102,12 @@ async function localChecks({ directory, audit, withLogText, schemas, env }: Requ
   const { state, record } = findStateDirectory(rimzHome(env), workspace);
   const { database, spool } = roomPaths(state);
   const since = Math.max(roomStamps(state).cleared.read() ?? 0, Date.now() - RECENT_MS);
-  // The multiplexer may hang, or have been uninstalled, which its own section tells.
-  const [room] = record ? await listRooms([{ state, record }], env).catch(() => []) : [];
+  const server = record?.server && pidExists(record.server.pid) ? record.server : undefined;
+  // Together, since a frozen multiplexer makes each wait. One that was uninstalled is told of in its own section.
+  const [[room], sessions] = await Promise.all([
+    listRooms(record ? [{ state, record }] : [], env),
+    server ? multiplexer(server.mux).listSessions(env, server) : [],
+  ]).catch(() => [[], []] as const);
   const store = Promise.try(() => checkStore(database, schemas));
   const isCurrent = await store.then(
     (checked) => checked.isCurrent,
@@ -117,11 +121,7 @@ async function localChecks({ directory, audit, withLogText, schemas, env }: Requ
   return {
     state: record && state,
     workspace: () => checkWorkspace(workspace, state, env),
-    async session() {
-      const server = room?.running ? undefined : record?.server;
-      const others = server && pidExists(server.pid) ? await multiplexer(server.mux).listSessions(env, server) : [];
-      return checkSession(room, others.length > 0);
-    },
+    session: () => checkSession(room, sessions.length > 0),
     definitions: () => checkDefinitions(root, env),
     unread: fromStore((db) => checkUnread(db, spool, since)),
     folderTrust: () => checkFolderTrust(folderOf(root, directory), env),
