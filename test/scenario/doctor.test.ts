@@ -77,4 +77,11 @@ describe.skipIf(missing("tmux"))("doctor", () => {
     const { hooks, messages, diagnostics } = await room.json(["doctor", "--clear"]);
     expect([hooks.unread_reports, messages.rows, diagnostics.incidents]).toEqual([[], [], []]);
   });
+
+  test("does not wait for ever on a frozen tmux", async () => {
+    await using room = await new TestRoom().open();
+    const pid = await room.tmux("display-message", "-p", "#{pid}");
+    process.kill(Number(pid), "SIGSTOP");
+    expect(await room.ok(["doctor"])).toMatch(new RegExp(`✗ tmux .* does not answer.*\\n.*kill -CONT ${pid}`));
+  });
 });
