@@ -4,6 +4,7 @@ import type { Figure, Row } from "./row.ts";
 import { backlog } from "./rows/backlog.ts";
 import { busy } from "./rows/busy.ts";
 import { history } from "./rows/history.ts";
+import { historyStart } from "./rows/history-start.ts";
 import { hook } from "./rows/hook.ts";
 import { idle } from "./rows/idle.ts";
 import { list } from "./rows/list.ts";
@@ -33,6 +34,7 @@ const ROWS: Record<string, Row> = {
   teams,
   start,
   rooms,
+  "history-start": historyStart,
 };
 
 const words = process.argv.slice(2);

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import type { Subprocess } from "bun";
 import { LineSplitter } from "../../os/lines.ts";
+import { processTable } from "../../os/process-table.ts";
 import { commandLine } from "./syntax.ts";
 
 /** tmux refused a command, most often because its pane or window has just closed. */
@@ -25,6 +27,7 @@ export class ControlClient {
   ) {
     this.process = Bun.spawn(argv, { env: {}, cwd: "/", stdin: "pipe", stderr: "ignore" });
     this.read();
+    this.endOrphans(argv).catch(() => {});
   }
 
   get isOpen(): boolean {
@@ -39,6 +42,15 @@ export class ControlClient {
   /** On one line, so that tmux runs none of them if we die while we write it. It stops at the first that fails. */
   async sendTogether(commands: readonly (readonly string[])[]): Promise<void> {
     if (commands.length > 0) await this.request(commands.map(commandLine).join(" ; "), commands.length);
+  }
+
+  /** A client whose reader was killed with output pending never exits: tmux waits for ever to write that out. */
+  private async endOrphans(argv: string[]): Promise<void> {
+    for (const pid of (await this.send("list-clients", "-F", "#{client_pid}")).map(Number)) {
+      const { parent = process.pid } = processTable.info(pid) ?? {};
+      const isOrphan = basename(processTable.argv(parent)[0] ?? "") !== basename(process.execPath);
+      if (isOrphan && Bun.deepEquals(processTable.argv(pid).slice(1), argv.slice(1))) process.kill(pid, "SIGKILL");
+    }
   }
 
   private request(line: string, answers: number): Promise<string[]> {
