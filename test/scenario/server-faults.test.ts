@@ -29,10 +29,12 @@ describe.skipIf(missing("tmux"))("the room's server", () => {
     for (const pause of await fc.sample(fc.integer({ min: 0, max: 250 }), { seed: 3, numRuns: 15 })) {
       const pid = await server(room);
       await Bun.sleep(pause);
-      process.kill(pid, "SIGKILL");
+      // A child that the last server had just forked looks like a server for a moment.
+      await room.run(["sh", "-c", `kill -9 ${pid}`]);
       await until("the server to die", () => !processTable.info(pid));
     }
     killing = false;
+    expect(room.serverLog()).not.toContain("restarting");
     const written = Object.fromEntries(await Promise.all(writers));
     expect((await room.agent(agent.id)).stats.tool_calls).toEqual(written);
     expect((await room.panes()).filter((pane) => pane.sidebar)).toHaveLength(2);

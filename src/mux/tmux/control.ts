@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import type { Subprocess } from "bun";
 import { LineSplitter } from "../../os/lines.ts";
 import { processTable } from "../../os/process-table.ts";
@@ -48,7 +47,7 @@ export class ControlClient {
   private async endOrphans(argv: string[]): Promise<void> {
     for (const pid of (await this.send("list-clients", "-F", "#{client_pid}")).map(Number)) {
       const { parent = process.pid } = processTable.info(pid) ?? {};
-      const isOrphan = basename(processTable.argv(parent)[0] ?? "") !== basename(process.execPath);
+      const isOrphan = parent !== process.pid && processTable.argv(parent)[1] !== "serve";
       if (isOrphan && Bun.deepEquals(processTable.argv(pid).slice(1), argv.slice(1))) process.kill(pid, "SIGKILL");
     }
   }
