@@ -32,6 +32,10 @@ async function inspect(adapter: HookedAdapter, env: Env): Promise<{ state: strin
     if (outcome === "refreshed") return { state: "outdated", finding: warning(`${kind} has outdated hooks`, fix) };
     if (!existsSync(join(rimzHome(env), "bin", "hook")))
       return { state: "broken", finding: problem(`the script that the hooks of ${kind} run is gone`, fix) };
+    if (adapter.hooks.awaitsUser?.(env)) {
+      const finding = warning(`${kind} has hooks that it does not run yet`, adapter.hooks.nextStep ?? fix);
+      return { state: "untrusted", finding };
+    }
     return { state: "installed", finding: ok(`${kind} reports, by ${tilde(file, env)}`) };
   } catch (error) {
     return { state: "broken", finding: problemOf(error) };

@@ -11,6 +11,8 @@ export interface HookInstaller {
   editor(): Promise<SettingsEditor>;
   /** What the user must still do in the agent itself. */
   nextStep?: string;
+  /** Whether that is still to be done. */
+  awaitsUser?(env: Env): boolean;
 }
 
 /**

@@ -37,6 +37,8 @@ export interface Activity {
   level?: (Evidence & { value: Level; reason?: string | undefined }) | undefined;
   /** When the level last said that the agent's own turn was over. */
   rested?: (Evidence & { fromWork: boolean }) | undefined;
+  /** When we launched it, until it gives any sign of life. */
+  startingSince?: number | undefined;
   turn?: Turn | undefined;
   asks: OpenAsk[];
   ledger: Entry[];
@@ -72,6 +74,8 @@ export function newActivity(at: number): Activity {
 /** Events race and repeat, so each is weighed by its own time and not by the order of arrival. */
 export function nextActivity(current: Activity, event: AgentEvent): Activity {
   if (event.type === "described") return current;
+  if (current.startingSince !== undefined && !(event.type === "level" && !event.level))
+    return nextActivity({ ...current, startingSince: undefined }, event);
   const activity = { ...current, ...nextChildren(current, event), lastAt: Math.max(current.lastAt, event.at) };
   // A child whose start is heard of only after a rest that covers it is over.
   if (current.level?.value === "rest") activity.children = endChildren(activity.children, current.level.at, () => true);

@@ -97,14 +97,15 @@ const WRAPPING = /^\s*(<pasted_content[^>]*>\s*)?(Type: \w+\nFrom: .*\nContent:\
 
 export function newAgent(arrival: Arrival, identity: Pick<Agent, "id" | "petName" | "ordinal">, at: number): Agent {
   const times = { registeredAt: at, since: at, activeMs: 0, contextAt: 0, raisedAt: 0, readAt: 0 };
+  const activity = { ...newActivity(at), startingSince: arrival.launch && at };
   return {
     details: {},
     ...arrival,
     ...identity,
     ...times,
     reported: false,
-    activity: newActivity(at),
-    verdict: { status: "idle" },
+    activity,
+    verdict: judge(activity, at),
   };
 }
 
@@ -113,7 +114,11 @@ export function contextTokens({ details: { context } }: Agent): number {
 }
 
 export function nextAgent(agent: Agent, event: AgentEvent): Agent {
-  if (event.type === "described") return describe(agent, event.details, event.at);
+  if (event.type === "described") {
+    const described = describe(agent, event.details, event.at);
+    if (agent.activity.startingSince === undefined) return described;
+    return rejudge({ ...described, activity: { ...agent.activity, startingSince: undefined } }, event.at);
+  }
   const prompt =
     event.type === "turn_started"
       ? (event.task ?? event.prompt)

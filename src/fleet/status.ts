@@ -24,6 +24,8 @@ const LEVEL_LAG_MS = 2000;
 const WAKE_MS = 1000;
 /** Both agents rest for a moment before a queued message, and Claude rests just before it reports a failure. */
 const SETTLE_MS = 250;
+/** A start takes under a second, and a few on a busy machine. */
+const START_MS = 6000;
 
 /**
  * Ranks the sources. Where an agent has a level, that decides between working, waiting and at rest, because hooks
@@ -31,6 +33,7 @@ const SETTLE_MS = 250;
  */
 export function judge(activity: Activity, now: number): Verdict {
   const { level, turn, asks } = activity;
+  if (activity.startingSince !== undefined) return starting(activity.startingSince + START_MS, now);
   const dialogs = asks.filter((ask) => !ask.afterTurn);
   const ask = dialogs.at(-1);
   const open = turn !== undefined && !turn.outcome && !hasRested(activity, turn);
@@ -73,6 +76,14 @@ export function leftOnlyCommands({ verdict, activity }: { verdict: Verdict; acti
   if (verdict.status !== "running" || turn?.outcome?.kind !== "done" || compactingSince !== undefined) return false;
   const { background } = turn.outcome;
   return background.length > 0 && !children.some((child) => isWorking(child) || background.includes(child.id));
+}
+
+/** Nothing reports the dialogs that come before a session: a login, folder trust, a review of hooks. */
+function starting(until: number, now: number): Verdict {
+  if (now < until) return { status: "idle", until };
+  const evidence: Evidence = { source: "clock", cause: "it has reported nothing since its launch", at: until };
+  const text = "It has not started: see its pane";
+  return { status: "waiting", evidence, ask: { kind: "question", text, asked: evidence } };
 }
 
 function settling(activity: Activity, now: number): Verdict | undefined {

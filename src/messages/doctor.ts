@@ -7,7 +7,7 @@ const MOST_SHOWN = 10;
 
 export function checkMessages(db: Database, since: number): Checked {
   const sql = `SELECT record FROM messages
-    WHERE status IN ('timed_out', 'abandoned', 'errored') AND record ->> '$.updatedAt' > ? ORDER BY seq DESC`;
+    WHERE status IN ('timed_out', 'abandoned', 'errored') AND agent <> '' AND record ->> '$.updatedAt' > ? ORDER BY seq DESC`;
   const failed = db
     .query(sql)
     .values(since)

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { askId } from "../fleet/activity.ts";
 import { UserError } from "../os/errors.ts";
 import { decideOnce } from "../rpc/calls.ts";
 import { method } from "../rpc/method.ts";
@@ -88,10 +89,10 @@ export function sendMethods(parts: Parts) {
       confined,
     ),
 
-    /** Blocks until at least one of these messages has its reply, and gives all that have. */
+    /** Blocks until one of these messages has its reply, or its agent has an ask that is not among the `known`. */
     "message.replies": method(
-      v.object({ ids: v.array(v.string()), deadline: v.optional(v.number()) }),
-      ({ ids, deadline = Infinity }, { caller }) => {
+      v.object({ ids: v.array(v.string()), known: v.array(v.string()), deadline: v.optional(v.number()) }),
+      ({ ids, known, deadline = Infinity }, { caller }) => {
         const refusal = (message: Message): Reply | undefined => {
           const older = parts.deadlocks.ofReply(message);
           if (!older) return undefined;
@@ -107,7 +108,11 @@ export function sendMethods(parts: Parts) {
             const reply = replyTo(message, fleet) ?? refusals.find(({ message_id }) => message_id === message.id);
             return reply ?? (Date.now() >= deadline ? timedOut(message) : []);
           });
-          return replies.length > 0 ? replies : undefined;
+          const asks = messages.flatMap(({ id, agent = "" }) => {
+            const ask = fleet.live.get(agent)?.verdict.ask;
+            return ask && !known.includes(askId(agent, ask)) ? { message: id, id: askId(agent, ask) } : [];
+          });
+          return replies.length + asks.length > 0 ? { replies, asks } : undefined;
         }, deadline);
       },
       confined,

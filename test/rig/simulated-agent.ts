@@ -19,7 +19,7 @@ const DIALOG_MS = 5;
  * An agent that behaves as badly as the real ones do: a paste joins a draft, a dialog swallows it, and Enter approves.
  * It runs on fake timers, and draws Codex's input box.
  */
-export class SimulatedAgent {
+class SimulatedAgent {
   box = "";
   isWorking = false;
   inCopyMode = false;

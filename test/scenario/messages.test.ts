@@ -58,6 +58,7 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     [["--steer"], 2, /whom/],
     [["@m1"], 2, /empty/],
     [["@m1", "x", "--steer", "--on", "any"], 2, /--on/],
+    [["@m1", "--wait", "5m"], 2, /--wait=5m/],
     [["@m1", "x", "--json"], 2, /add --wait/],
     [["@m1", "x", "--schedule", "0s"], 2, /above zero/],
     [["@m1", "x", "--schedule", "25:00"], 2, /17:30/],
@@ -161,6 +162,12 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     const filling = 3 * width - `❯ ${fromUser("[[say x]] ")} `.length;
     for (const length of [filling - 1, filling, filling + 1])
       expect(await room.ok(["message", agent.at, "--wait=10s", `[[say x]] ${"y".repeat(length)}`])).toBe("x\n");
+  });
+
+  test("says that the turn which it waits for has stopped at an ask", async () => {
+    const { at } = await launch();
+    const result = await room.cli(["message", at, "--wait=1s", "[[run make]]"]);
+    expect(result).toMatchObject({ exitCode: 124, stderr: expect.stringContaining(`rimz asks show ${at}`) });
   });
 
   test("with --no-enter leaves the text for the user to submit", async () => {

@@ -1,6 +1,8 @@
+import type { Env } from "../../os/paths.ts";
 import type { Adapter } from "../adapter.ts";
 import { hookCommand } from "../hook-command.ts";
 import { briefed } from "./briefing.ts";
+import { eventKey, installedHooks } from "./installed.ts";
 import { grantIn, modeIn } from "./modes.ts";
 import { HOOK_EVENTS, TITLE_ITEMS } from "./reporting.ts";
 
@@ -19,16 +21,16 @@ export const launch: Adapter["launch"] = {
   effort: (effort) => ["-c", `model_reasoning_effort=${JSON.stringify(effort)}`],
   briefed,
   needsMailbox: true,
-  reporting({ args }) {
+  reporting({ args, env }) {
     const command = hookCommand({ kind: "codex", route: "pane" });
     const trust = HOOK_EVENTS.map((event) => {
-      const key = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+      const key = eventKey(event);
       return `"/<session-flags>/config.toml:${key}:0:0"={trusted_hash="${trustHash(key, command)}"}`;
     });
     const settings = [
       ...HOOK_EVENTS.map((event) => `hooks.${event}=[{hooks=[{type="command",command=${JSON.stringify(command)}}]}]`),
       // This trusts the hooks of these very flags, for this launch, and no others.
-      `hooks.state={${trust.join(",")}}`,
+      `hooks.state={${[...trust, ...installedOff(env)].join(",")}}`,
       `tui.terminal_title=${JSON.stringify([...TITLE_ITEMS, "project-name"])}`,
     ];
     // In its shared daemon the session would run with another pane's environment, and outlive its own pane.
@@ -39,6 +41,14 @@ export const launch: Adapter["launch"] = {
     ];
   },
 };
+
+/** The hooks of `hooks install` would report all again, and until they are trusted Codex stops to have them reviewed. */
+function installedOff(env: Env): string[] {
+  return installedHooks(env).flatMap(({ event, command, keys }) => {
+    const hash = trustHash(eventKey(event), String(command));
+    return keys.map((key) => `${JSON.stringify(key)}={enabled=false,trusted_hash="${hash}"}`);
+  });
+}
 
 /** Codex hashes a hook as compact JSON with sorted keys and its defaults filled in. */
 function trustHash(event: string, command: string): string {

@@ -1,6 +1,7 @@
 import { listHooks } from "../settings/hook-table.ts";
 import { prune, valueAt } from "../settings/syntax.ts";
 import { renameKey, toml } from "../settings/toml.ts";
+import { positionOf } from "./installed.ts";
 
 const STATE = ["hooks", "state"];
 
@@ -29,12 +30,9 @@ export function realignTrust(before: string, after: string, names: readonly stri
   return text === after ? after : prune(toml, prune(toml, text, STATE), ["hooks"]);
 }
 
-/** As the end of a key in `hooks.state`, such as `:pre_tool_use:0:0`. */
 function positions(text: string): { ours: string[]; theirs: string[] } {
   const found = { ours: [] as string[], theirs: [] as string[] };
-  for (const { event, group, index, ours } of listHooks(toml.read(text))) {
-    found[ours ? "ours" : "theirs"].push(`:${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`);
-  }
+  for (const hook of listHooks(toml.read(text))) found[hook.ours ? "ours" : "theirs"].push(positionOf(hook));
   // The events of a file can change their order when a table goes.
   found.theirs.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   return found;

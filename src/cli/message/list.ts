@@ -29,7 +29,10 @@ export const command = defineCommand({
     if (out.isJson) return out.json(messages);
     if (messages.length === 0) out.note("No messages.");
     else out.print(formatMessages(messages));
-    if (hidden > 0) out.note(`${hidden} more not shown: see --all, --system, --status and --limit`);
+    if (hidden > 0)
+      out.note(
+        `${hidden} more not shown: see ${[!all && "--all", !system && "--system", "--limit"].filter(Boolean).join(", ")}`,
+      );
   },
 });
 

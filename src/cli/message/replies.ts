@@ -13,9 +13,15 @@ export async function printReplies(
 ): Promise<number> {
   const handles = new Map(receipts.map(({ id, handle }) => [id, handle]));
   const replies = new Map<string, Reply>();
+  const known: string[] = [];
   while (replies.size < (any ? 1 : receipts.length)) {
     const ids = [...handles.keys().filter((id) => !replies.has(id))];
-    const news = await client.wait("message.replies", { ids, deadline });
+    const { replies: news, asks } = await client.wait("message.replies", { ids, known, deadline });
+    for (const { id, message } of asks) {
+      known.push(id);
+      const handle = handles.get(message);
+      out.note(`${handle} waits for an answer: see \`rimz asks show ${handle}\``);
+    }
     const first = any ? news.find(({ status }) => status !== "timed_out") : undefined;
     for (const reply of first ? [first] : news) {
       replies.set(reply.message_id, reply);

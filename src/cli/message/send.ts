@@ -1,5 +1,5 @@
 import type { Receipt } from "../../messages/send-methods.ts";
-import { parseDuration } from "../../os/duration.ts";
+import { parseDuration, readDuration } from "../../os/duration.ts";
 import { choice, defineCommand, maybeValued, optional, repeated, toggle, valued } from "../command.ts";
 import { connect } from "../connect.ts";
 import type { Context } from "../context.ts";
@@ -56,6 +56,8 @@ export const command = defineCommand({
       throw usage(`--${flags.json ? "json" : "any"} is about replies`, "add --wait");
     if (flags.file !== undefined && text !== undefined)
       throw usage("--file takes the place of TEXT", "give one of the two");
+    if (wait === true && text !== undefined && readDuration(text) !== undefined)
+      throw usage(`'${text}' would be the message`, `a limit needs an equals sign: --wait=${text}`);
     const ms = typeof wait === "string" ? parseDuration(wait, "--wait") : undefined;
     const words = text === undefined ? undefined : fromArgument(text);
     const body =
