@@ -19,6 +19,7 @@ export class Docking {
   /** For each tab, when each kind of mend was last made. */
   private readonly mended = new Map<string, Partial<Record<Mend, number>>>();
   private work: Promise<void> | undefined;
+  private closing: Promise<void> = Promise.resolve();
   private later: Timer | undefined;
 
   constructor(
@@ -75,7 +76,7 @@ export class Docking {
   }
 
   private isFresh(tab: Tab): boolean {
-    return Date.now() - (this.dockedAt.get(tab.id) ?? 0) < REDOCK_MS;
+    return performance.now() - (this.dockedAt.get(tab.id) ?? -Infinity) < REDOCK_MS;
   }
 
   private note(tab: Tab, mend: Mend): void {
@@ -104,11 +105,10 @@ export class Docking {
     const { session } = this.room;
     const sidebars = tab.panes.filter((pane) => pane.sidebar);
     const sidebar = sidebars.length < tab.panes.length ? sidebars.find((pane) => !pane.dead) : undefined;
-    // One for each listing: tmux 3.3 crashes when one burst of commands closes a window's last two panes.
     const surplus = sidebars.find((pane) => pane !== sidebar);
     if (surplus) {
       this.note(tab, "closed");
-      return session.closePane(surplus.id);
+      return this.close(surplus);
     }
 
     const { argv, width } = this.sidebarFor(tab.width);
@@ -125,10 +125,17 @@ export class Docking {
     return Promise.all([session.setWidth(sidebar.id, width), inheritedFocus && session.leaveSidebar(tab)]);
   }
 
+  /** One at a time: tmux 3.3 crashes, with all its sessions, when one burst of commands closes a session's last tabs. */
+  private close({ id }: Pane): Promise<void> {
+    const closed = this.closing.then(() => this.room.session.closePane(id));
+    this.closing = closed.catch(() => {});
+    return closed;
+  }
+
   private mayDock(tab: Tab): boolean {
-    const wait = (this.dockedAt.get(tab.id) ?? 0) + REDOCK_MS - Date.now();
+    const wait = (this.dockedAt.get(tab.id) ?? -Infinity) + REDOCK_MS - performance.now();
     if (wait <= 0) {
-      this.dockedAt.set(tab.id, Date.now());
+      this.dockedAt.set(tab.id, performance.now());
       this.note(tab, "recovered");
       return true;
     }
