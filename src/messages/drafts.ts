@@ -19,10 +19,10 @@ export class Drafts {
   /** True once the box is empty. */
   async makeRoom(typist: Typist, input: Input, { enter }: Message, isAttended: boolean): Promise<boolean> {
     const { text, canSetAside } = input;
-    if (this.seen?.text !== text) this.seen = { text, since: Date.now() };
+    if (this.seen?.text !== text) this.seen = { text, since: performance.now() };
     if (text === "") return true;
     const keys = typist.composer.draft?.setAside;
-    const isStill = Date.now() >= this.seen.since + STILL_MS[isAttended ? "attended" : "unattended"];
+    const isStill = performance.now() >= this.seen.since + STILL_MS[isAttended ? "attended" : "unattended"];
     if (this.isAside(input) || !keys || !canSetAside || !enter || !isStill || this.seen.tried) return false;
     // The user may have bound these keys to something else.
     this.seen.tried = true;

@@ -54,10 +54,10 @@ export class Typist {
 
   /** Looks until the input box is as expected, and gives the last look. */
   async lookFor(expected: (input: Input) => boolean): Promise<Input | Blocker> {
-    const deadline = Date.now() + DRAW_MS;
+    const deadline = performance.now() + DRAW_MS;
     for (let pause = 2; ; pause = Math.min(50, pause * 1.5)) {
       const seen = await this.look();
-      if (("text" in seen && expected(seen)) || Date.now() >= deadline || !this.agent) return seen;
+      if (("text" in seen && expected(seen)) || performance.now() >= deadline || !this.agent) return seen;
       await Bun.sleep(pause);
     }
   }

@@ -65,9 +65,9 @@ export class RoomClient<Declared extends Methods> {
   private async bySocket(request: Request): Promise<Response | undefined> {
     const { address } = roomPaths(this.state);
     const hello = { build: thisBuild, executable: buildExecutable() };
-    let startedAt = 0;
-    for (let deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(4)) {
-      const triedAt = Date.now();
+    let startedAt = -Infinity;
+    for (let deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await Bun.sleep(4)) {
+      const triedAt = performance.now();
       const socket = readText(address);
       const attempt = socket
         ? await attemptCall(socket, hello, request, PATIENCE_MS)
@@ -81,13 +81,13 @@ export class RoomClient<Declared extends Methods> {
       }
       if ((await import("./succession.ts")).handoverUnderWay(this.state)) {
         await Bun.sleep(HANDOVER_PAUSE_MS);
-        deadline = Date.now() + PATIENCE_MS;
+        deadline = performance.now() + PATIENCE_MS;
         continue;
       }
       // The time that a server spent on the call is no sign of trouble.
-      if (attempt.outcome === "dropped") deadline += Date.now() - triedAt;
-      if (attempt.outcome === "absent" && Date.now() - startedAt > RESTART_EVERY_MS) {
-        startedAt = Date.now();
+      if (attempt.outcome === "dropped") deadline += performance.now() - triedAt;
+      if (attempt.outcome === "absent" && performance.now() - startedAt > RESTART_EVERY_MS) {
+        startedAt = performance.now();
         // A server that still runs, but whose socket was deleted, takes this as the cue to bind it again.
         ifPresent(() => utimesSync(address, new Date(), new Date()));
         await this.startServer(hello.executable);

@@ -38,6 +38,7 @@ import { transcriptServices } from "../transcript/services.ts";
 import { upkeepServices } from "../upkeep/services.ts";
 import { worktreesSchema } from "../worktrees/schema.ts";
 import { worktreeServices } from "../worktrees/services.ts";
+import { Rewinder } from "./rewind.ts";
 
 export type Features = ReturnType<typeof assemble>;
 export type RoomMethods = Features["methods"];
@@ -63,6 +64,8 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const settings = new Settings(env);
   const spool = new Spool(paths.spool, store);
   const room = new Room(home, state, record, settings);
+  // Ahead of the fleet's own listener.
+  spool.delivered.on(({ at }) => rewinder.beforeReport(at));
   const agents = fleetServices(store, room, spool, env);
   const { methods: messageMethods, ...messages } = messageServices({ ...agents, store, settings, room, spool, waits });
   const below = { ...agents, ...messages, store, settings, room, spool, waits, env };
@@ -70,6 +73,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const launcher = new Launcher({ ...below, sidebarFor: (width: number) => docking.sidebarFor(width) });
   const supervision = runServices({ ...below, launcher });
   const { runs, idleStops } = supervision;
+  const rewinder: Rewinder = new Rewinder({ ...below, runs });
   const stop = supervision.methods["agents.stop"].run;
   const teams = teamServices({ ...below, launcher, runs, stop, signals: new Signals(store) });
   const { cohorts, boards, flipped } = teams;
@@ -120,6 +124,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     },
     /** Once a second. */
     tick(): void {
+      rewinder.check();
       agents.tick();
       cards.tick();
       supervision.tick();
