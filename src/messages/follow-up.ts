@@ -22,9 +22,9 @@ const MAX_ATTEMPTS = 5;
 /**
  * The one rule for all that can cut a delivery short: a crash of ours, a dialog over the box, a lost Enter.
  * Enter is pressed only on our own text. A text is typed again only if it never was, or if the agent has taken no
- * prompt at all since, and then only once.
+ * prompt at all since, and then only once. `isDeaf` tells whether its receipt may have been lost.
  */
-export function followUp(message: Message, agent: Agent, sight: Sight, now: number): FollowUp {
+export function followUp(message: Message, agent: Agent, sight: Sight, now: number, isDeaf: () => boolean): FollowUp {
   const write = message.write as Write;
   if (write.recordedAt !== undefined) return { step: "accept" };
   if (message.enter && sight?.isOurs) {
@@ -54,7 +54,7 @@ export function followUp(message: Message, agent: Agent, sight: Sight, now: numb
   const isBusy = agent.verdict.status === "running" || agent.verdict.status === "waiting";
   if (isBusy || !sight || now < Math.max(since + RECEIPT_MS, agent.since + REST_MS)) return { step: "wait" };
   const tookNothing = (agent.reported || agent.activity.level) && (agent.activity.turn?.started.at ?? 0) < write.at;
-  if (tookNothing && message.unconfirmed === 0)
+  if (tookNothing && message.unconfirmed === 0 && !isDeaf())
     return { step: "requeue", reason: "the agent's own record shows no prompt since it was typed", unconfirmed: true };
   return { step: "close", status: "timed_out", reason: "it was typed, but never acknowledged" };
 }

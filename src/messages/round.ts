@@ -19,6 +19,8 @@ export interface Office extends Desk {
   config(): Config;
   /** Whether a person may be typing in this pane right now. */
   isAttended(pane: string): boolean;
+  /** Whether a hook's report since then may have been lost. */
+  mayHaveMissed(since: number): boolean;
 }
 
 const MAX_BATCH_LENGTH = 100_000;
@@ -97,7 +99,9 @@ export class Round {
         for (const message of batch) this.office.queue.change(message.id, { write: { ...write, goneAt: Date.now() } });
         continue;
       }
-      const decision = followUp(batch[0] as Message, agent, sight, Date.now());
+      const decision = followUp(batch[0] as Message, agent, sight, Date.now(), () =>
+        this.office.mayHaveMissed(write.at),
+      );
       if (decision.step === "enter") {
         await typist.submit(batch);
         return true;

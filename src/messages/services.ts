@@ -18,8 +18,9 @@ export function messageServices(below: Omit<Parts, "queue" | "courier" | "deadlo
     const pane = room.panes.get(id);
     return room.layout?.attached === true && pane?.active === true && pane.tab === room.activeTab?.id;
   };
+  const hooks = { catchUp: () => spool.drain(), mayHaveMissed: (since: number) => spool.mayHaveMissed(since) };
   const courier = new Courier(
-    { queue, fleet, receipts, keyboard, isAttended, catchUp: () => spool.drain(), config: () => settings.config },
+    { queue, fleet, receipts, keyboard, isAttended, ...hooks, config: () => settings.config },
     store,
   );
   courier.stepped.on(() => waits.lookAgain());

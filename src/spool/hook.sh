@@ -11,6 +11,7 @@
       [ -d "$1/p" ] && [ $n -lt 20000 ] || return
     done
   }
+  # A line begins with a space, which parts it from one that a full disk cut short.
   from="$1 $2 ${pid:-$PPID} ${RIMZ_AGENT_ID:--} ${TMUX_PANE:-${ZELLIJ_PANE_ID:--}}"
 
   if [ "$2" = pane ]; then
@@ -18,7 +19,7 @@
     cat >>"$RIMZ_SPOOL/p/$$.$n"
     # Opened before the server hears of the file, and so before it can remove it.
     [ -z "$3" ] || exec <"$RIMZ_SPOOL/p/$$.$n"
-    echo "$$.$n $from" >>"$RIMZ_SPOOL/log"
+    echo " $$.$n $from" >>"$RIMZ_SPOOL/log"
     [ -z "$3" ] || return
     exit 0
   fi
@@ -33,10 +34,10 @@
       cat >>"$room/p/$name1"
     else
       cat "$first/p/$name1" >>"$room/p/$$.$n"
-      echo "$$.$n $from" >>"$room/log"
+      echo " $$.$n $from" >>"$room/log"
     fi
   done
   [ -n "$first" ] || return
-  echo "$name1 $from" >>"$first/log"
+  echo " $name1 $from" >>"$first/log"
   exit 0
 } 2>/dev/null

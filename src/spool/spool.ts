@@ -1,5 +1,5 @@
 import { SQLiteError } from "bun:sqlite";
-import { closeSync, existsSync, fstatSync, openSync, readSync, renameSync, statSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { Emitter } from "../os/emitter.ts";
 import { errorMessage } from "../os/errors.ts";
@@ -47,6 +47,8 @@ interface Problem {
   reason: string;
 }
 
+/** In a journal's line. Any before those are the start of a line that was cut short. */
+const FIELDS = 6;
 const MAX_PAYLOAD_BYTES = 8 << 20;
 const BATCH_MS = 4;
 const READ_BYTES = 32 << 10;
@@ -98,8 +100,18 @@ export class Spool {
     // Asked again, because a new hook may have been given the same name meanwhile.
     const orphans = finished.filter((name) => this.isFinished(name));
     if (this.drain()) return;
+    if (orphans.length > 0) ifPresent(() => utimesSync(this.aside, new Date(), new Date()));
     for (const name of orphans) this.discard(name);
     this.drain();
+  }
+
+  /**
+   * Whether a report since then may have gone unheard, as on a full disk. Ask when nothing is left to apply.
+   * The last loss is kept as a directory's time, since that takes no space.
+   */
+  mayHaveMissed(since: number): boolean {
+    const traces = [this.aside, ...listDirectory(this.payloads).map((name) => join(this.payloads, name))];
+    return traces.some((path) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since);
   }
 
   private isFinished(name: string): boolean {
@@ -131,7 +143,7 @@ export class Spool {
     const applied: { name: string; problem: Problem | undefined }[] = [];
     this.store.transaction(() => {
       for (const line of lines) {
-        const [name = "", ...fields] = line.split(" ");
+        const [name = "", ...fields] = line.split(" ").slice(-FIELDS);
         if (/^\d+\.\d+$/.test(name)) applied.push({ name, problem: this.deliver(name, fields) });
         this.cursor[which] += line.length + 1;
         if (performance.now() > deadline) break;
@@ -180,7 +192,7 @@ export class Spool {
   }
 
   private setAside(name: string, { kind, reason }: Problem): void {
-    const aside = join(this.directory, "aside");
+    const { aside } = this;
     ifPresent(() => renameSync(join(this.payloads, name), join(aside, `${Date.now()}-${name}`)));
     for (const old of listDirectory(aside).sort().slice(0, -KEPT_ASIDE)) removeFile(join(aside, old));
     log(`set payload ${name} aside (${kind}: ${reason})`);
@@ -212,6 +224,10 @@ export class Spool {
 
   private get payloads(): string {
     return `${this.directory}/p`;
+  }
+
+  private get aside(): string {
+    return `${this.directory}/aside`;
   }
 
   private get previousJournal(): string {

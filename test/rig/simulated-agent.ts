@@ -108,6 +108,8 @@ export class SimulatedServer {
   queue: Queue;
   /** What happens before and after each of the next uses of the pane. */
   interruptions: (() => void)[] = [];
+  /** Reports are lost. */
+  isDiskFull = false;
   private round: Round;
 
   constructor() {
@@ -124,7 +126,8 @@ export class SimulatedServer {
     const queue = new Queue(this.store, fleet);
     const keyboard = { paneOf: () => "%1", use: (_, work) => work(this.keys()) };
     const office = { fleet, queue, keyboard, receipts: new Receipts(queue, fleet), config: () => DEFAULT_CONFIG };
-    this.round = new Round({ ...office, isAttended: () => false, catchUp: () => this.catchUp() }, this.id);
+    const hooks = { catchUp: () => this.catchUp(), mayHaveMissed: () => this.isDiskFull };
+    this.round = new Round({ ...office, ...hooks, isAttended: () => false }, this.id);
     Object.assign(this, { fleet, queue });
   }
 
@@ -138,7 +141,7 @@ export class SimulatedServer {
 
   catchUp(): undefined {
     this.fleet.write(() => {
-      for (const event of this.agent.takeReports()) this.fleet.apply(this.id, event);
+      for (const event of this.agent.takeReports()) if (!this.isDiskFull) this.fleet.apply(this.id, event);
       this.fleet.update(this.id, (agent) => (agent.reported ? agent : { ...agent, reported: true }));
     });
   }

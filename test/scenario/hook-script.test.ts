@@ -40,7 +40,7 @@ for (const shell of ["sh", "bash", "zsh", "fish"]) {
       const spool = makeSpool(box, "my room's spool");
       const env = { RIMZ_SPOOL: spool.directory, TMUX_PANE: "%7" };
       expect(await run(box, hookCommand(PANE), env)).toEqual(SILENT);
-      expect(box.read(join(spool.directory, "log"))).toMatch(/^\d+\.0 claude pane \d+ - %7\n$/);
+      expect(box.read(join(spool.directory, "log"))).toMatch(/^ \d+\.0 claude pane \d+ - %7\n$/);
       for (const place of [env, {}]) {
         const wrapped = await run(box, hookCommand(PANE, "wc -c | tr -d ' '; echo 'it is' >&2; exit 3"), place);
         expect(wrapped).toEqual({ exitCode: 3, stdout: `${PAYLOAD.length}\n`, stderr: "it is\n" });
@@ -61,5 +61,6 @@ test("a report that cannot know its room reaches every open one, and no dead one
   });
   expect(await box.run(["sh", "-c", hookCommand(ALL)], { stdin: PAYLOAD })).toEqual(SILENT);
   expect(rooms.map((room) => room.payloads())).toEqual([[PAYLOAD], [PAYLOAD], []]);
-  for (const { directory } of rooms.slice(0, 2)) expect(box.read(join(directory, "log"))).toMatch(/^\d+\.0 codex all /);
+  for (const { directory } of rooms.slice(0, 2))
+    expect(box.read(join(directory, "log"))).toMatch(/^ \d+\.0 codex all /);
 });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, mock, spyOn, test } from "bun:test";
-import { appendFileSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -101,6 +101,29 @@ describe("the spool", () => {
     appendFileSync(join(rig.directory, "log"), line.slice(9));
     await rig.spool.drain();
     expect(rig.seen()).toEqual(["whole"]);
+  });
+
+  test("reads the line after one that a full disk cut short, wherever it was cut", async () => {
+    using rig = scratchSpool();
+    const cut = rig.store("").trimEnd();
+    for (let length = 1; length <= cut.length; length++)
+      appendFileSync(join(rig.directory, "log"), ` ${cut.slice(0, length)} ${rig.store('"next"')}`);
+    await rig.spool.drain();
+    expect(rig.seen()).toEqual(Array(cut.length).fill("next"));
+  });
+
+  test("knows since when it has heard everything", async () => {
+    using rig = scratchSpool();
+    const since = Date.now() - 60_000;
+    utimesSync(join(rig.directory, "aside"), 0, 0);
+    rig.write("heard");
+    await rig.spool.drain();
+    expect(rig.spool.mayHaveMissed(since)).toBe(false);
+    rig.store("");
+    expect(rig.spool.mayHaveMissed(since)).toBe(true);
+    await rig.spool.removeOrphans();
+    rig.restart();
+    expect([since, Date.now() + 60_000].map((at) => rig.spool.mayHaveMissed(at))).toEqual([true, false]);
   });
 
   test("sets aside what is cut short, empty, unknown, huge or too much for us, and goes on", async () => {
