@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import type { CardJson } from "../../src/cards/json.ts";
+import { as, TeamRoom } from "../rig/team-room.ts";
+import { Clock } from "./clock.ts";
+import { type Command, type Fault, type History, LIMIT_MS } from "./oracle.ts";
+import type { Random } from "./random.ts";
+import { Witness } from "./witness.ts";
+
+const LIMIT = `${LIMIT_MS / 1000}s`;
+const HUNG_MS = 45_000;
+
+/** A room with two agents, a parent of subagents and a team, which keeps the history of all that is done to it. */
+export class BusyRoom extends TeamRoom {
+  readonly clock = new Clock(this);
+  readonly commands: Command[] = [];
+  readonly faults: Fault[] = [];
+  residents: CardJson[] = [];
+  private readonly witness = new Witness(this);
+  private readonly began = performance.now();
+  private team: Awaited<ReturnType<TeamRoom["duo"]>>;
+
+  get elapsed(): number {
+    return Math.round(performance.now() - this.began);
+  }
+
+  async populate(): Promise<void> {
+    await this.open();
+    await this.openOwnSession();
+    for (const name of ["ada", "bob", "boss"]) this.residents.push(await this.launch("scripted", "--name", name));
+    this.team = await this.duo("work");
+    this.residents.push(this.team.lead, this.team.coder);
+  }
+
+  /** The user's, beside the room. Only a tmux that dies takes it along. */
+  async openOwnSession(): Promise<void> {
+    await this.tmux("new-session", "-d", "-s", "own");
+  }
+
+  history(): History {
+    const { commands, faults, team } = this;
+    const [residents, board] = [
+      this.residents.map(({ id }) => id),
+      existsSync(team.board) ? this.read(team.board) : "",
+    ];
+    return { commands, faults, residents, board, prompts: this.witness.prompts() };
+  }
+
+  /** What the room's users do. Each gives one command, with a token that no other has. */
+  readonly actors: Record<string, (random: Random) => Promise<void>> = {
+    message: (random) => this.message(random, random.pick([[], [], ["--steer"]])),
+    wait: (random) => this.message(random, [`--wait=${LIMIT}`], true),
+    run: (random) =>
+      this.give((token) => ({
+        args: ["agents", "scripted", task(random, token), "-p", "--timeout", LIMIT],
+        effects: [{ in: "launch" }],
+        answers: true,
+      })),
+    subagent: async (random) => {
+      const boss = this.residents[2];
+      // A report names the task, which is the prompt without its steps.
+      await this.give(
+        (token) => ({
+          args: ["subagents", "scripted", `${token} ${task(random, "done")}`, "--timeout", LIMIT],
+          effects: [{ in: "launch" }, { in: "report", of: boss.id }],
+        }),
+        as(boss),
+      );
+      // A report waits until all have settled.
+      await Bun.sleep(random.between(500, 2500));
+    },
+    flip: (random) => {
+      const [stage, owner] = random.pick([
+        ["Plan", this.team.lead],
+        ["Build", this.team.coder],
+        ["Check", this.team.lead],
+      ] as const);
+      return this.give((token) => ({
+        args: ["teams", "flip", this.team.name, stage, task(random, token)],
+        effects: [{ in: "board" }, { in: "prompt", of: owner.id }],
+      }));
+    },
+    record: () =>
+      this.give((token) => ({
+        args: ["teams", "record", this.team.name, "Decisions", token],
+        effects: [{ in: "board" }],
+      })),
+  };
+
+  private message(random: Random, flags: string[], answers = false): Promise<void> {
+    const { id, name } = this.residents[random.between(0, 1)];
+    return this.give((token) => ({
+      args: ["message", `@${name}`, task(random, token), ...flags],
+      effects: [{ in: "prompt", of: id }],
+      answers,
+    }));
+  }
+
+  private async give(plan: (token: string) => Pick<Command, "args" | "effects" | "answers">, options = {}) {
+    const token = `t${this.commands.length}x`;
+    const command: Command = { token, ...plan(token), from: this.elapsed, to: Infinity };
+    this.commands.push(command);
+    const hung = new Promise<undefined>((resolve) => setTimeout(resolve, HUNG_MS).unref());
+    command.result = await Promise.race([this.cli(command.args, options), hung]);
+    command.to = this.elapsed;
+  }
+}
+
+function task(random: Random, answer: string): string {
+  return `${random.pick(["", "", "[[work 0.1]] ", "[[work 0.3]] "])}[[say ${answer}]]`;
+}
