@@ -165,6 +165,16 @@ export const KEYS = {
     { astra: "gpt-6-astra", sol: "gpt-6-sol", luna: "gpt-6-luna", terra: "gpt-5.6-terra" },
     "Short names for models. Set one as models.aliases.NAME; the others keep their defaults.",
   ),
+  "resume.on_rebirth": key(
+    trueOrFalse,
+    true,
+    "Whether a room that opens after a crash or a reboot brings its agents back. If not, they stay parked.",
+  ),
+  "resume.max": key(
+    wholeNumber(0),
+    128,
+    "How many agents a rebirth brings back, the most recently active first. The members of teams do not count.",
+  ),
   "gc.auto": key(trueOrFalse, true, "Whether an open room runs `rimz gc` by itself once a day."),
   "gc.older_than": key(age, "7d", "The age at which `rimz gc` removes runtime files and unfinished writes."),
   "theme.display.refresh_ms": key(wholeNumber(16, 1000), 100, "Milliseconds between two frames of the spinner."),

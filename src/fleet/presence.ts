@@ -2,6 +2,7 @@ import { adapterFor } from "../adapters/registry.ts";
 import type { Pane } from "../mux/multiplexer.ts";
 import { Emitter } from "../os/emitter.ts";
 import { isRunning, pidExists } from "../os/process.ts";
+import type { Ending } from "../room/ending.ts";
 import type { Room } from "../room/room.ts";
 import type { Spool } from "../spool/spool.ts";
 import type { Adoption } from "./adoption.ts";
@@ -23,6 +24,13 @@ interface Parts {
   transcripts: Transcripts;
 }
 
+/** What a listing showed: the multiplexer server that has the session, or how the last session ended. */
+export interface Survey {
+  instance: string | undefined;
+  ending: Ending | undefined;
+  at: number;
+}
+
 interface WatchList {
   /** Agents whose end nothing would report. */
   unannounced: Agent[];
@@ -37,7 +45,7 @@ function isGone({ process, registeredAt }: Agent): boolean {
 export class Presence {
   readonly programs = new PanePrograms();
   /** Fires once a listing has been applied. */
-  readonly surveyed = new Emitter();
+  readonly surveyed = new Emitter<Survey>();
   private readonly missed = new Set<string>();
   private watching: WatchList | undefined;
   private survey: Promise<void> = Promise.resolve();
@@ -66,7 +74,12 @@ export class Presence {
   /** Resolves once the fleet reflects the panes as they are now. */
   async refresh(): Promise<void> {
     await this.parts.room.look();
-    await this.survey;
+    await this.surveyDone();
+  }
+
+  /** Resolves once the last listing has been applied. */
+  surveyDone(): Promise<void> {
+    return this.survey;
   }
 
   /** The work panes that hold no agent. */
@@ -129,6 +142,7 @@ export class Presence {
     const { fleet, room, spool, adoption } = this.parts;
     const { panes, lookedAt: at } = room;
     const instance = room.layout && room.record.server?.instance;
+    const { ending } = room.record;
     const known = [...fleet.live.values()];
     const taken = new Set(known.map((agent) => agent.pane));
     const sightings = this.programs.update(this.workPanes(), (pane) => taken.has(pane.id));
@@ -149,7 +163,7 @@ export class Presence {
         if (pane) this.readTitle(agent, pane.title, at);
       }
     });
-    this.surveyed.emit();
+    this.surveyed.emit({ instance, ending, at });
   }
 
   /** A pane that an agent has just reported from may be newer than the listing, so it is missed only the second time. */

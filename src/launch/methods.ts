@@ -7,7 +7,7 @@ import { Repository } from "../worktrees/repository.ts";
 import type { Checked } from "./check.ts";
 import { checkContinue } from "./continue.ts";
 import { explainLaunch } from "./explain.ts";
-import { findLane, resumableLanes } from "./lanes.ts";
+import { findLane, type LaneParts, resumableLanes } from "./lanes.ts";
 import type { Launcher } from "./launcher.ts";
 import type { Prepared } from "./prepare.ts";
 import { type Receipt, receiptOf } from "./receipt.ts";
@@ -15,7 +15,7 @@ import { LaunchRequest } from "./request.ts";
 import { checkLaneResume, checkRestart, checkResume } from "./resume.ts";
 import { type TreeParts, TreeRequest, treeForRequest } from "./tree.ts";
 
-export function launchMethods(parts: TreeParts & { launcher: Launcher }) {
+export function launchMethods(parts: TreeParts & LaneParts & { launcher: Launcher }) {
   const { launcher, room, fleet, directory, places, settings } = parts;
   const text = v.optional(v.string());
 

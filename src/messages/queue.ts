@@ -29,6 +29,8 @@ const LATE_RECEIPT_MS = 3_600_000;
 export class Queue {
   /** Fires inside the transaction, for each new message and each change to one. */
   readonly changed = new Emitter<Message>();
+  /** The queued messages of an ended agent for which this holds stay queued, until `handOver` or `archiveFor`. */
+  mayReturn = (_: Agent): boolean => false;
   private readonly open = new Map<string, Message[]>();
   private readonly wordings = new Map<string, { envelope: string; fingerprint?: string }>();
   private readonly composers: Map<string, ComposerState>;
@@ -40,10 +42,11 @@ export class Queue {
     for (const message of this.load("status IN ('queued', 'claimed', 'sent') ORDER BY seq")) this.index(message);
     const composers = store.db.query("SELECT agent, record FROM composers").values() as [string, string][];
     this.composers = new Map(composers.map(([agent, record]) => [agent, JSON.parse(record)]));
-    fleet.left.on(({ id, ended }) => {
+    fleet.left.on((agent) => {
+      const { id, ended } = agent;
       const heir = fleet.heirOf(id);
-      if (heir) this.handOver(id, heir.id);
-      for (const message of this.openFor(id)) this.move(message.id, "archived", `its agent ended: ${ended?.cause}`);
+      if (heir) this.handOver(id, heir.id, "its agent was restarted");
+      this.archiveFor(id, `its agent ended: ${ended?.cause}`, this.mayReturn(agent) ? isTyped : isOpen);
       if (this.composers.delete(id)) store.db.query("DELETE FROM composers WHERE agent = ?").run(id);
     });
   }
@@ -144,9 +147,13 @@ export class Queue {
     this.store.db.query("INSERT OR REPLACE INTO composers VALUES (?, ?)").run(agent, JSON.stringify(state));
   }
 
-  /** What has been typed may have arrived, so only the rest follows an agent through its restart. */
-  private handOver(from: string, to: string): void {
-    const note = { method: "queued", reason: "its agent was restarted" };
+  archiveFor(agent: string, reason: string, matches: (message: Message) => boolean = isOpen): void {
+    for (const { id } of this.openFor(agent).filter(matches)) this.move(id, "archived", reason);
+  }
+
+  /** What has been typed may have arrived, so only the rest follows an agent to the one that takes its place. */
+  handOver(from: string, to: string, reason: string): void {
+    const note = { method: "queued", reason };
     for (const message of [...this.open.values()].flat()) {
       const after = message.after.map((each) => (each.agent === from ? { ...each, agent: to } : each));
       if (!Bun.deepEquals(after, message.after)) this.change(message.id, { after });

@@ -1,3 +1,4 @@
+import { UserError } from "../os/errors.ts";
 import type { Env } from "../os/paths.ts";
 
 export interface Size {
@@ -34,7 +35,19 @@ export interface Tab {
   active: boolean;
   zoomed: boolean;
   panes: Pane[];
+  /** How it is divided, in the multiplexer's own notation, and its panes in that notation's order. */
+  shape: { text: string; panes: string[] };
 }
+
+/** A tab of an earlier session. `cells` are in the order of its shape; an undefined one leaves its space to others. */
+export interface FormerTab {
+  name?: string | undefined;
+  shape?: string | undefined;
+  cells: (PaneSpec | undefined)[];
+}
+
+/** The multiplexer runs, and so do the room's agents, but we cannot talk to it. */
+export class Unreachable extends UserError {}
 
 export interface TabName {
   /** The whole name, its mark included. */
@@ -59,6 +72,9 @@ export interface ServerAddress {
   socket: string;
   pid: number;
   instance: string;
+  /** Which start of the machine, and when in it the process started. */
+  boot: string;
+  start?: string | undefined;
 }
 
 export interface PaneSpec {
@@ -100,14 +116,18 @@ export type Key =
 
 /** The live link to one room's session. */
 export interface Session {
-  /** Undefined once the session is gone. */
+  /** Undefined once the session is gone. Throws `Unreachable` while there is no telling. */
   look(): Promise<Layout | undefined>;
+  /** After such a look: whether the session alone was closed, in a server that lived on. */
+  readonly wasClosed: boolean;
   /** Sets again what a user's reloaded configuration may have wiped. `focusKey` is a chord such as `Alt+p`;
    * the result is false if that is not ours to bind. */
   assertSetup(focusKey: string | undefined): Promise<boolean>;
   setVariables(variables: Record<string, string>): Promise<void>;
   /** Opens a tab of columns of rows beside a sidebar, and gives the new panes in the same order. */
   openTab(name: string, columns: PaneSpec[][], sidebar: { argv: string[]; width: number }): Promise<string[]>;
+  /** Gives the new panes by cell, and none for a cell that found no room. */
+  reopenTab(tab: FormerTab): Promise<(string | undefined)[]>;
   /** With no `side`, the pane's longer one is halved. */
   split(pane: Pane, spec: PaneSpec, side?: "right" | "below"): Promise<string>;
   /** Opens a pane in the very place of another, which closes. */

@@ -3,12 +3,17 @@ import { basename, dirname, join } from "node:path";
 import type { ServerAddress } from "../mux/multiplexer.ts";
 import { errorCode } from "../os/errors.ts";
 import { listDirectory, makeDirectory, readText } from "../os/files.ts";
+import type { Death, Ending } from "./ending.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What commands can learn of a room without its server. A state directory without one is not ours. */
 export interface RoomRecord extends Workspace {
   /** The multiplexer that last had its session. */
   server?: ServerAddress | undefined;
+  /** Set once a server has seen that session gone. */
+  ending?: Ending | undefined;
+  /** The last ending that cost it agents. */
+  death?: Death | undefined;
   /** How the last `rimz start` wanted the sidebar drawn. */
   display?: { color: boolean; refreshMs?: number | undefined };
 }

@@ -1,6 +1,14 @@
 import { basename } from "node:path";
 import { writeFileSync } from "atomically";
-import type { Layout, Pane, ServerAddress, Session, Size, Tab } from "../mux/multiplexer.ts";
+import {
+  type Layout,
+  type Pane,
+  type ServerAddress,
+  type Session,
+  type Size,
+  type Tab,
+  Unreachable,
+} from "../mux/multiplexer.ts";
 import { multiplexer } from "../mux/registry.ts";
 import { launcherPath } from "../os/build.ts";
 import { Emitter } from "../os/emitter.ts";
@@ -8,6 +16,7 @@ import { UserError } from "../os/errors.ts";
 import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import { listSpool } from "../spool/open-rooms.ts";
+import { type Ending, unseenEnding } from "./ending.ts";
 import { roomPaths } from "./paths.ts";
 import { type RoomRecord, recordPath } from "./record.ts";
 import type { Settings } from "./settings.ts";
@@ -32,6 +41,8 @@ export class Room {
   focusKey: string | undefined;
   /** That of whoever last opened or entered the room. It holds their secrets, so it is never written anywhere. */
   environment: Env | undefined;
+  /** Set while the session can be neither seen nor taken for gone. There is no layout then, and no listing fires. */
+  unreachable: Unreachable | undefined;
   private panesById = new Map<string, Pane>();
   private link: Session | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -61,6 +72,7 @@ export class Room {
 
   requireSession(): Session {
     if (this.link && this.layout) return this.link;
+    if (this.unreachable) throw this.unreachable;
     throw new UserError("failed", `the room of ${this.record.root} is not running`, { fix: "open it with `rimz`" });
   }
 
@@ -90,15 +102,12 @@ export class Room {
 
   /** Like `look`, for those who have nobody to tell of a failure: it is logged, and tried again. */
   async lookAgain(): Promise<void> {
+    if (this.unreachable && this.retry) return;
     try {
       await this.look();
     } catch (error) {
-      if (this.retry) return;
-      log("could not list the panes", error);
-      this.retry = setTimeout(() => {
-        this.retry = undefined;
-        this.lookAgain();
-      }, RETRY_MS);
+      if (!this.retry) log("could not list the panes", error);
+      this.retryLater();
     }
   }
 
@@ -108,6 +117,7 @@ export class Room {
       this.settings.reload();
       this.environment = withoutRoom(env);
       await this.list();
+      if (this.unreachable) throw this.unreachable;
       const born = !this.layout;
       const variables = this.variables(env);
       if (born) {
@@ -116,7 +126,7 @@ export class Room {
           session,
           withoutRoom(env),
         );
-        this.save({ server });
+        this.save({ server, ending: undefined });
         this.connect(server);
       }
       this.save({ display: display ?? this.record.display });
@@ -163,8 +173,18 @@ export class Room {
 
   private async list(): Promise<void> {
     const at = Date.now();
-    const layout = await this.link?.look();
-    if (!layout !== !this.layout || this.lookedAt === 0) {
+    let layout: Layout | undefined;
+    try {
+      layout = await this.link?.look();
+    } catch (error) {
+      if (error instanceof Unreachable) return this.loseTouch(error);
+      throw error;
+    }
+    const wasUnreachable = this.unreachable !== undefined;
+    this.unreachable = undefined;
+    const { server, ending } = this.record;
+    if (!layout && server && !ending) this.save({ ending: this.endingOf(server) });
+    if (!layout !== !this.layout || this.lookedAt === 0 || wasUnreachable) {
       const muxPid = layout && this.record.server?.pid;
       listSpool(this.home, { name: basename(this.state), spool: roomPaths(this.state).spool, muxPid });
     }
@@ -172,12 +192,33 @@ export class Room {
     this.lookedAt = at;
     this.panesById = new Map(layout?.tabs.flatMap((tab) => tab.panes.map((pane) => [pane.id, pane])));
     this.looked.emit();
-    if (layout) return;
+    if (layout) return wasUnreachable ? this.assertSetup() : undefined;
     await this.link?.release();
     this.link = undefined;
   }
 
-  private save(change: Partial<RoomRecord>): void {
+  private loseTouch(error: Unreachable): void {
+    if (!this.unreachable) log(`could not list the panes: ${error.message}`);
+    this.unreachable = error;
+    this.layout = undefined;
+    this.panesById = new Map();
+    this.retryLater();
+  }
+
+  private retryLater(): void {
+    this.retry ??= setTimeout(() => {
+      this.retry = undefined;
+      this.lookAgain();
+    }, RETRY_MS);
+  }
+
+  /** A session that went with several tabs at once was killed, which is no way to say that its work is done. */
+  private endingOf(server: ServerAddress): Ending {
+    if (!this.layout) return unseenEnding(this.state, server);
+    return { cause: this.link?.wasClosed && this.layout.tabs.length === 1 ? "closed" : "crash", at: Date.now() };
+  }
+
+  save(change: Partial<RoomRecord>): void {
     const record = { ...this.record, ...change };
     if (Bun.deepEquals(record, this.record)) return;
     this.record = record;

@@ -8,6 +8,8 @@ import { fleetServices } from "../fleet/services.ts";
 import { removeUnusedLaunchFiles } from "../launch/launch-file.ts";
 import { Launcher } from "../launch/launcher.ts";
 import { launchMethods } from "../launch/methods.ts";
+import { rebirthSchema } from "../launch/rebirth/schema.ts";
+import { rebirthServices } from "../launch/rebirth/services.ts";
 import { askServices } from "../messages/asks/services.ts";
 import { paneServices } from "../messages/panes/services.ts";
 import { messagesSchema } from "../messages/schema.ts";
@@ -53,6 +55,7 @@ export const schemas = [
   signalsSchema,
   teamsSchema,
   transcriptSchema,
+  rebirthSchema,
 ];
 
 /** Builds each feature of a room's server and hands it the ones beneath it. */
@@ -70,7 +73,9 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const { methods: messageMethods, ...messages } = messageServices({ ...agents, store, settings, room, spool, waits });
   const below = { ...agents, ...messages, store, settings, room, spool, waits, env };
   const worktrees = worktreeServices(below);
-  const launcher = new Launcher({ ...below, sidebarFor: (width: number) => docking.sidebarFor(width) });
+  const sidebarFor = (width: number) => docking.sidebarFor(width);
+  const launcher = new Launcher({ ...below, sidebarFor });
+  const { losses, ...rebirth } = rebirthServices({ ...below, launcher, sidebarFor, holds: worktrees.holds });
   const supervision = runServices({ ...below, launcher });
   const { runs, idleStops } = supervision;
   const rewinder: Rewinder = new Rewinder({ ...below, runs });
@@ -87,7 +92,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   new Sidebars(room, view, settings, paths.sidebars);
 
   const transcript = transcriptServices(parts);
-  const upkeep = upkeepServices({ ...parts, docking });
+  const upkeep = upkeepServices({ ...parts, docking, losses });
 
   return {
     fleet: agents.fleet,
@@ -98,7 +103,8 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
-      ...launchMethods({ ...parts, worktrees }),
+      ...launchMethods({ ...parts, worktrees, losses }),
+      ...rebirth.methods,
       ...messageMethods,
       ...askServices(parts).methods,
       ...paneServices(parts).methods,

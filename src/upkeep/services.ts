@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { planStop } from "../fleet/control.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { dropEvents } from "../fleet/sweep.ts";
+import type { Losses } from "../launch/rebirth/losses.ts";
 import type { Env } from "../os/paths.ts";
 import { endProcesses } from "../os/process.ts";
 import type { Room } from "../room/room.ts";
@@ -18,6 +19,7 @@ interface Parts {
   fleet: Fleet;
   room: Room;
   runs: Runs;
+  losses: Losses;
   settings: Settings;
   docking: Docking;
   env: Env;
@@ -29,7 +31,7 @@ const RESET_CAUSE = "the room was reset";
 const GRACE_MS = 2000;
 
 export function upkeepServices(parts: Parts) {
-  const { store, fleet, room, runs, docking } = parts;
+  const { store, fleet, room, runs, losses, docking } = parts;
   const daily = new DailySweep(parts);
   const ended = { agents: 0, runs: 0 };
 
@@ -49,6 +51,7 @@ export function upkeepServices(parts: Parts) {
       for (const { agent } of running)
         runs.change(agent, { status: "canceled", stage: "ending", error: RESET_CAUSE, endedAt: at });
       for (const { id } of agents) fleet.end(id, { source: "process", cause: RESET_CAUSE, at });
+      losses.giveUp(losses.all, RESET_CAUSE);
     });
     reset.clear();
     Object.assign(ended, { agents: agents.length, runs: running.length });

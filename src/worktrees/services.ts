@@ -70,6 +70,8 @@ export function worktreeServices(parts: Parts) {
     methods: {
       "worktrees.usage": method(v.object({ paths: v.array(v.string()) }), async ({ paths }, { caller }) => {
         await presence.refresh();
+        // Its shells may be anywhere.
+        if (room.unreachable) throw room.unreachable;
         const handleOf = parts.directory.handles(caller);
         const own = room.paneOf(caller.env);
         const panes = presence.barePanes.filter((pane) => pane.id !== own?.id && !pane.dead);

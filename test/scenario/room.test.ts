@@ -98,7 +98,7 @@ describe.skipIf(missing("tmux"))("a room", () => {
     const agent = await room.launch("scripted");
     await room.tmux("kill-server");
     await room.reaches(agent.id, "ended");
-    await room.open();
+    await room.ok(["start", "--no-attach", "--no-resume"]);
     expect(await room.agents()).toEqual([]);
     await room.reaches((await room.launch("scripted", "[[ask Again?]]")).id, "waiting");
   });

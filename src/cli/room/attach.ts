@@ -8,7 +8,7 @@ import { knownRooms } from "../../room/record.ts";
 import { existingDirectory, resolveWorkspace } from "../../room/workspace.ts";
 import { defineCommand, optional } from "../command.ts";
 import type { Context } from "../context.ts";
-import { enterOrPrint, type LaunchOptions, launchOptions, openRoom } from "./enter.ts";
+import { enterOrPrint, type LaunchOptions, launchOptions, reopenRoom } from "./enter.ts";
 
 export const command = defineCommand({
   summary: "Enter a room by its name, asking nothing",
@@ -18,7 +18,7 @@ export const command = defineCommand({
   async run({ session, ...options }, context) {
     const attach =
       session === undefined
-        ? (await openRoom(resolveWorkspace(context.root ?? context.cwd, context.env), options, context)).attach
+        ? (await reopenRoom(resolveWorkspace(context.root ?? context.cwd, context.env), options, context)).attach
         : await openByName(session, options, context);
     enterOrPrint(attach, options, context);
   },
@@ -30,7 +30,7 @@ async function openByName(name: string, options: LaunchOptions, context: Context
   const room = rooms.find(({ sessionName, state }) => sessionName === name || basename(state) === name);
   if (room) {
     if (!room.running) existingDirectory(room.record.root);
-    return (await openRoom(room.record, options, context)).attach;
+    return (await reopenRoom(room.record, options, context)).attach;
   }
   const mux = multiplexer(context.mux);
   if ((await mux.listSessions(env)).some((session) => session.name === name)) return mux.attachArgv(name, env);

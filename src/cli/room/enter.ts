@@ -16,7 +16,7 @@ export const launchOptions = {
   attach: toggle("Enter the room even where the default is to print the command", { excludes: ["noAttach", "print"] }),
   noAttach: toggle("Open the room, and print the command that enters it", { excludes: ["print"] }),
   print: toggle("Same as --no-attach"),
-  noResume: toggle("Open the room without its earlier agents"),
+  noResume: toggle("Open the room without the agents that a crash or a reboot took from it"),
   refreshMs: valued("MS", "Milliseconds between two frames of the spinner, from 16 to 1000"),
 };
 
@@ -24,6 +24,7 @@ export interface LaunchOptions {
   attach: boolean;
   noAttach: boolean;
   print: boolean;
+  noResume?: boolean;
   refreshMs?: string | undefined;
 }
 
@@ -60,6 +61,27 @@ export async function openRoom(workspace: Workspace, options: LaunchOptions, con
   const damage = damageNotice(roomPaths(client.state).database);
   if (damage) out.warn(damage.text, damage.fix);
   return { client, ...opened };
+}
+
+/** Sees to the agents that went down with an earlier session. Only with `asks` is the user asked about them. */
+export async function recoverAgents(
+  { client, born }: Opened,
+  { noResume = false }: LaunchOptions,
+  context: Context,
+  { asks = false } = {},
+): Promise<void> {
+  const offer = await client.call("rebirth.offer", {});
+  if (offer.parked.length === 0) return;
+  const { config } = loadConfig(context.env);
+  const terms = { revives: born && config["resume.on_rebirth"], asks, declines: noResume, timeZone: config.timezone };
+  await (await import("./recover.ts")).recover(client, offer, terms, context);
+}
+
+/** Opens a room and recovers its agents, asking nothing. */
+export async function reopenRoom(workspace: Workspace, options: LaunchOptions, context: Context): Promise<Opened> {
+  const opened = await openRoom(workspace, options, context);
+  await recoverAgents(opened, options, context);
+  return opened;
 }
 
 /** For what is drawn on a terminal wherever the command's own output goes. */

@@ -1,3 +1,4 @@
+import { deathJson, describeDeath, lastDeath } from "../../launch/rebirth/death.ts";
 import { rimzHome, tilde } from "../../os/paths.ts";
 import { type ListedRoom, listRooms } from "../../room/listing.ts";
 import { knownRooms } from "../../room/record.ts";
@@ -25,11 +26,18 @@ export const command = defineCommand({
       span(`${room.sessionName}${room.current ? " (here)" : ""}`, { bold: room.running }),
       span(tilde(room.record.root, env)),
       span(runningOn(room) ?? "-"),
-      span(`${formatAge(Date.now() - room.lastActivity)} ago`),
+      span(lastActive(room)),
     ]);
     out.print(table([["ROOM", "PROJECT", "MUX", "LAST ACTIVE"].map((title) => span(title, { dim: true })), ...rows]));
   },
 });
+
+function lastActive(room: ListedRoom): string {
+  const death = room.running ? undefined : lastDeath(room);
+  const isLastEnd = death && death.at >= (room.record.ending?.at ?? 0);
+  const age = `${formatAge(Date.now() - (isLastEnd ? death.at : room.lastActivity))} ago`;
+  return isLastEnd ? `${describeDeath(death)} · ${age}` : age;
+}
 
 function runningOn({ running, record }: ListedRoom): string | null {
   return (running && record.server?.mux) || null;
@@ -37,14 +45,16 @@ function runningOn({ running, record }: ListedRoom): string | null {
 
 function roomJson(room: ListedRoom) {
   const { record, sessionName, lastActivity, current } = room;
+  const death = lastDeath(room);
+  const detail = death && deathJson(death);
   return {
     workspace_id: record.id,
     project_root: record.root,
     session_name: sessionName,
     running_on: runningOn(room),
     last_activity: new Date(lastActivity).toISOString(),
-    last_death: null,
+    last_death: death && detail ? `${describeDeath(death)} · ${detail.at.slice(0, 16).replace("T", " ")}` : null,
     current,
-    last_death_detail: null,
+    last_death_detail: detail ?? null,
   };
 }

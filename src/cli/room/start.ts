@@ -1,9 +1,9 @@
 import { missingFiles } from "../../config/template.ts";
 import { multiplexer } from "../../mux/registry.ts";
 import { rimzHome } from "../../os/paths.ts";
-import { listRooms } from "../../room/listing.ts";
+import { type ListedRoom, listRooms } from "../../room/listing.ts";
 import { findStateDirectory } from "../../room/record.ts";
-import { type Resolution, resolveWorkspace, type Workspace } from "../../room/workspace.ts";
+import { type Resolution, resolveWorkspace } from "../../room/workspace.ts";
 import { defineCommand, optional } from "../command.ts";
 import type { Context } from "../context.ts";
 import {
@@ -13,6 +13,8 @@ import {
   launchOptions,
   type Opened,
   openRoom,
+  recoverAgents,
+  reopenRoom,
 } from "./enter.ts";
 
 export const command = defineCommand({
@@ -25,7 +27,10 @@ export const command = defineCommand({
   async run({ path, ...options }, context) {
     const workspace = resolveWorkspace(context.root ?? path ?? context.cwd, context.env);
     if (isInsideMultiplexer(context) && !options.attach && !options.noAttach && !options.print) {
-      context.out.note(await situation(workspace, context));
+      const { state, record } = findStateDirectory(rimzHome(context.env), workspace);
+      const [room] = record ? await listRooms([{ state, record }], context.env) : [];
+      context.out.note(situation(room, context));
+      if (room?.running && options.noResume) await reopenRoom(workspace, options, context);
       return;
     }
     enterOrPrint((await startRoom(workspace, options, context)).attach, options, context);
@@ -38,12 +43,11 @@ export async function startRoom(workspace: Resolution, options: LaunchOptions, c
     await (await import("../setup/first-run.ts")).firstRun(opened.born, context);
   if (opened.born) await (await import("../hooks/offer.ts")).offerHooks(context);
   await (await import("../trust/offer.ts")).offerTrust(workspace, opened.born, context);
+  await recoverAgents(opened, options, context, { asks: true });
   return opened;
 }
 
-async function situation(workspace: Workspace, { env, mux }: Context): Promise<string[]> {
-  const { state, record } = findStateDirectory(rimzHome(env), workspace);
-  const [room] = record ? await listRooms([{ state, record }], env) : [];
+function situation(room: ListedRoom | undefined, { mux }: Context): string[] {
   const { name } = multiplexer(mux);
   if (room?.current) return [`You are already in this directory's room (${room.sessionName}, ${name}).`];
   if (room?.running)

@@ -2,7 +2,7 @@ import { errorCode, errorMessage, UserError } from "../../os/errors.ts";
 import { userHome } from "../../os/paths.ts";
 import { resolveWorkspace, workspaceId } from "../../room/workspace.ts";
 import type { Context } from "../context.ts";
-import { openRoom, wantsRoomColor } from "../room/enter.ts";
+import { reopenRoom, wantsRoomColor } from "../room/enter.ts";
 import { startRoom } from "../room/start.ts";
 import { type Effect, type Event, type Manager, newManager, reduce } from "./manager.ts";
 import { FullScreen } from "./screen.ts";
@@ -53,7 +53,7 @@ async function visit({ type, root }: Effect & { root: string }, context: Context
   const { env } = context;
   const { attach } = await (type === "create"
     ? startRoom(resolveWorkspace(root, env), ENTERING, context)
-    : openRoom({ id: workspaceId(root), root }, ENTERING, context));
+    : reopenRoom({ id: workspaceId(root), root }, ENTERING, context));
   // Synchronous, so that nothing of ours reads the keys that are meant for the room.
   const { success, stderr } = Bun.spawnSync(attach, { env, stdio: ["inherit", "inherit", "pipe"] });
   return success ? undefined : stderr.toString().trim() || "the room's session ended abruptly";

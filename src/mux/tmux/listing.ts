@@ -1,4 +1,5 @@
 import { type Layout, SIDEBAR_MARK, type Tab, type TabName } from "../multiplexer.ts";
+import { panesIn } from "./reopen.ts";
 import { unescapeName } from "./syntax.ts";
 
 export const IS_SIDEBAR = `#{m:/bin/sh -c * ${SIDEBAR_MARK} *,#{pane_start_command}}`;
@@ -12,6 +13,7 @@ export const PANE_FORMAT =
   [
     "#{window_id}",
     "#{window_width}",
+    "#{window_layout}",
     `#{window_active}#{window_zoomed_flag}#{pane_active}#{pane_dead}${IS_SIDEBAR}`,
     "#{automatic-rename}",
     "#{pane_id}",
@@ -32,7 +34,7 @@ export function parseLayout(
 ): Layout {
   const tabs = new Map<string, Tab>();
   for (const row of `\n${paneLines.join("\n")}`.split(`\n${ROW}`).slice(1)) {
-    const [tabId = "", tabWidth, flags = "", automatic, id = "", pid, tty = "", width, height, ...texts] =
+    const [tabId = "", tabWidth, shape = "", flags = "", automatic, id = "", pid, tty = "", width, height, ...texts] =
       row.split("\t");
     const [title = "", command = "", ...rest] = texts;
     const [name = "", cwd = ""] = rest.join("\t").split(`.${ROW}`);
@@ -46,6 +48,7 @@ export function parseLayout(
       active: tabActive,
       zoomed,
       panes: [],
+      shape: { text: shape, panes: panesIn(shape) },
     }));
     const size = { width: Number(width), height: Number(height) };
     tab.panes.push({

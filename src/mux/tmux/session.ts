@@ -1,8 +1,22 @@
-import type { Key, Layout, Pane, PaneSpec, Screen, ServerAddress, Session, Tab, TabName } from "../multiplexer.ts";
+import {
+  type FormerTab,
+  type Key,
+  type Layout,
+  type Pane,
+  type PaneSpec,
+  type Screen,
+  type ServerAddress,
+  type Session,
+  SIDEBAR_MARK,
+  type Tab,
+  type TabName,
+  Unreachable,
+} from "../multiplexer.ts";
 import { TmuxError } from "./control.ts";
 import { findRoom, type Link, openLink } from "./link.ts";
 import { IS_SIDEBAR, PANE_FORMAT, parseLayout } from "./listing.ts";
 import { runCommands } from "./program.ts";
+import { reopenTab } from "./reopen.ts";
 import { assertServerSetup, releaseCommands } from "./server-setup.ts";
 import { literal, variableFlags } from "./syntax.ts";
 import { pasteInto, pressKeys, readScreen } from "./typing.ts";
@@ -10,7 +24,11 @@ import { pasteInto, pressKeys, readScreen } from "./typing.ts";
 const PRINT_PANE = ["-P", "-F", "#{pane_id}"];
 const SERVER_NEWS = ["%sessions-changed", "%session-renamed", "%client-session-changed", "%client-detached", "%exit"];
 
+/** A server that is exiting turns clients away for a moment, just as one that cannot be reached does. */
+const EXIT_MS = 50;
+
 export class TmuxSession implements Session {
+  wasClosed = false;
   private link: Link | undefined;
   /** Each tab's name as last seen or set, to tell the user's renames from the echo of ours. */
   private names = new Map<string, string>();
@@ -25,11 +43,12 @@ export class TmuxSession implements Session {
     for (let attempt = 1; ; attempt++) {
       try {
         // The user may close the helper or detach its client while the room lives on.
-        if (!this.link?.client.isOpen) this.link = await openLink(this.server, this.owner, (line) => this.hear(line));
+        if (!this.link?.client.isOpen) await this.connect();
         return this.link && (await this.list(this.link));
       } catch (error) {
-        if (!(error instanceof TmuxError) || attempt === 3) throw error;
+        if (!(error instanceof TmuxError || error instanceof Unreachable) || attempt === 3) throw error;
         this.disconnect();
+        if (error instanceof Unreachable) await Bun.sleep(EXIT_MS);
       }
     }
   }
@@ -56,6 +75,14 @@ export class TmuxSession implements Session {
       await this.send("kill-window", "-t", top).catch(() => {});
       throw error;
     }
+  }
+
+  async reopenTab(tab: FormerTab): Promise<(string | undefined)[]> {
+    const hands = { send: this.send.bind(this), spawn: this.spawn.bind(this) };
+    const panes = await reopenTab(hands, this.linked.session, tab);
+    const sidebar = panes[tab.cells.findIndex((cell) => cell?.argv?.includes(SIDEBAR_MARK))];
+    if (sidebar) await this.setUpSidebar(sidebar);
+    return panes;
   }
 
   private async tile(first: string, columns: PaneSpec[][]): Promise<string[]> {
@@ -104,7 +131,10 @@ export class TmuxSession implements Session {
   }
 
   async dockSidebar(target: string, argv: string[], width: number): Promise<void> {
-    const pane = await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { argv });
+    await this.setUpSidebar(await this.spawn(["split-window", "-dhbf", "-l", String(width), "-t", target], { argv }));
+  }
+
+  private async setUpSidebar(pane: string): Promise<void> {
     // Keys that the user sends to all of a tab's panes are not meant for this one.
     await this.send("set-option", "-p", "-t", pane, "synchronize-panes", "off");
     const [format = ""] = await this.send("show-options", "-gwv", "automatic-rename-format");
@@ -181,10 +211,17 @@ export class TmuxSession implements Session {
 
   async release(): Promise<void> {
     this.disconnect();
-    const { bell } = await findRoom(this.server, this.owner);
+    const { bell } = this.wasClosed ? await findRoom(this.server, this.owner) : {};
     if (!bell) return;
     const bindings = await runCommands(this.server, ["list-keys", "-T", "root"]);
     await runCommands(this.server, ...releaseCommands(bell, bindings.stdout));
+  }
+
+  private async connect(): Promise<void> {
+    this.link = undefined;
+    const { session, bell } = await findRoom(this.server, this.owner);
+    this.wasClosed = !session && bell !== undefined;
+    if (session) this.link = await openLink(this.server, this.owner, { session, bell }, (line) => this.hear(line));
   }
 
   private async list({ client, session, given }: Link): Promise<Layout> {
@@ -204,7 +241,9 @@ export class TmuxSession implements Session {
     const rung = (event === "%window-renamed" || event.endsWith("window-close")) && window === this.link?.bell;
     const renamed =
       event === "%unlinked-window-renamed" && this.names.has(window) && this.names.get(window) !== name.join(" ");
-    if (rung || renamed || SERVER_NEWS.includes(event)) this.changed();
+    // The hook for a killed window can run in another session, where it rings nobody.
+    const closed = event.endsWith("window-close") && this.names.has(window);
+    if (rung || renamed || closed || SERVER_NEWS.includes(event)) this.changed();
   }
 
   private async spawn(command: string[], { cwd, argv = [], variables = {} }: Partial<PaneSpec>): Promise<string> {

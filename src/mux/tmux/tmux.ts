@@ -3,6 +3,7 @@ import { UserError } from "../../os/errors.ts";
 import type { Env } from "../../os/paths.ts";
 import { findProgram, run } from "../../os/run.ts";
 import type { Multiplexer, NewSession, ServerAddress } from "../multiplexer.ts";
+import { identityOf } from "../server-process.ts";
 import { OWNER_OPTION } from "./link.ts";
 import { requireProgram, runCommands } from "./program.ts";
 import { TmuxSession } from "./session.ts";
@@ -73,7 +74,10 @@ async function createSession({ name, owner, cwd, size, variables }: NewSession, 
   ];
   const made = await run([program, "-u", ...commandArguments(commands)], env, cwd);
   const [, pid, started, socket] = /^(\d+) (\d+) (.+)$/m.exec(made.stdout) ?? [];
-  if (pid && socket) return { mux: tmux.name, program, socket, pid: Number(pid), instance: `${pid}:${started}` };
+  if (pid && socket) {
+    const process = { pid: Number(pid), instance: `${pid}:${started}`, ...identityOf(Number(pid)) };
+    return { mux: tmux.name, program, socket, ...process };
+  }
   throw new UserError("failed", `tmux could not open the session ${name}: ${made.stderr}`, {
     fix: made.stderr.includes("duplicate session")
       ? `that session is not this room's: \`tmux rename-session -t ${name} OTHER\`, then try again`

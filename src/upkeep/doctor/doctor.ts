@@ -4,6 +4,7 @@ import { checkAgents } from "../../cards/doctor.ts";
 import { checkConfig } from "../../config/doctor.ts";
 import { loadConfig } from "../../config/load.ts";
 import { checkDefinitions } from "../../definitions/doctor.ts";
+import { checkLastDeath } from "../../launch/rebirth/death.ts";
 import { checkMessages } from "../../messages/doctor.ts";
 import { checkMultiplexer } from "../../mux/doctor.ts";
 import { multiplexer } from "../../mux/registry.ts";
@@ -81,6 +82,7 @@ export async function examine(request: Request): Promise<Section[]> {
     AGENTS: [local?.agents],
     MESSAGES: [local?.messages],
     DIAGNOSTICS: [local?.diagnostics],
+    "LAST INCIDENT": [local?.lastDeath],
   };
   const gathered = await Promise.all(Object.entries(sections).map(([title, checks]) => gather(title, checks)));
   return gathered.filter(({ findings }) => findings.length > 0);
@@ -131,6 +133,7 @@ async function localChecks({ directory, audit, withLogText, schemas, env }: Requ
     worktrees: () => workspace.checkout && checkWorktrees(new Repository(root, env, config)),
     agents: fromStore((db) => checkAgents(db, root, config, audit)),
     messages: fromStore((db) => checkMessages(db, since)),
+    lastDeath: room && fromStore((db) => checkLastDeath(db, room, since, env)),
     diagnostics(): Checked | undefined {
       if (!record) return undefined;
       const [log, backlog] = [
