@@ -24,6 +24,7 @@ export class BusyRoom extends TeamRoom {
   }
 
   async populate(): Promise<void> {
+    this.write(".rimz/config.toml", '[agents.subagents]\ngrace = "1s"\n');
     await this.open();
     await this.openOwnSession();
     for (const name of ["ada", "bob", "boss"]) this.residents.push(await this.launch("scripted", "--name", name));
