@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import type { CardJson } from "../../src/cards/json.ts";
+import type { MessageJson } from "../../src/messages/json.ts";
 import { as, TeamRoom } from "../rig/team-room.ts";
 import { Clock } from "./clock.ts";
 import { type Command, type Fault, type History, LIMIT_MS } from "./oracle.ts";
 import type { Random } from "./random.ts";
 import { Witness } from "./witness.ts";
 
+export const RESIDENTS = ["@ada", "@bob", "@boss", "@lead#work", "@coder#work"];
 const LIMIT = `${LIMIT_MS / 1000}s`;
 const HUNG_MS = 45_000;
 
@@ -14,7 +16,9 @@ export class BusyRoom extends TeamRoom {
   readonly clock = new Clock(this);
   readonly commands: Command[] = [];
   readonly faults: Fault[] = [];
-  residents: CardJson[] = [];
+  /** By the agent's id, which is a new one after each rebirth. */
+  private readonly addresses = new Map<string, string>();
+  private boss: CardJson;
   private readonly witness = new Witness(this);
   private readonly began = performance.now();
   private team: Awaited<ReturnType<TeamRoom["duo"]>>;
@@ -26,24 +30,42 @@ export class BusyRoom extends TeamRoom {
   async populate(): Promise<void> {
     this.write(".rimz/config.toml", '[agents.subagents]\ngrace = "1s"\n');
     await this.open();
-    await this.openOwnSession();
-    for (const name of ["ada", "bob", "boss"]) this.residents.push(await this.launch("scripted", "--name", name));
+    for (const name of ["ada", "bob", "boss"]) await this.launch("scripted", "--name", name);
     this.team = await this.duo("work");
-    this.residents.push(this.team.lead, this.team.coder);
+    await this.settleIn();
   }
 
-  /** The user's, beside the room. Only a tmux that dies takes it along. */
-  async openOwnSession(): Promise<void> {
+  /** After tmux has died. */
+  async reopen(): Promise<void> {
+    await this.ok(["start", "--no-attach"]);
+    // Where a run was first to open the room, its agents stay parked.
+    const live = (await this.agents()).map(({ handle }) => handle);
+    if (!live.includes("@ada")) for (const lane of ["main", "work"]) await this.ok(["agents", "resume", lane, "--bg"]);
+    await this.settleIn();
+  }
+
+  private async settleIn(): Promise<void> {
+    // The user's, beside the room. Only a tmux that dies takes it along.
     await this.tmux("new-session", "-d", "-s", "own");
+    for (const address of RESIDENTS) {
+      const card = await this.agentWhere(address, "be there", (it) => it.status !== "ended" && !!it.context.window);
+      this.addresses.set(card.id, address);
+      if (address === "@boss") this.boss = card;
+    }
   }
 
-  history(): History {
+  async messages(): Promise<MessageJson[]> {
+    return this.json(["message", "list", "--all", "--system", "--limit", "0"]);
+  }
+
+  history(messages: MessageJson[]): History {
     const { commands, faults, team } = this;
-    const [residents, board] = [
-      this.residents.map(({ id }) => id),
-      existsSync(team.board) ? this.read(team.board) : "",
-    ];
-    return { commands, faults, residents, board, prompts: this.witness.prompts() };
+    return {
+      ...{ commands, faults, residents: RESIDENTS },
+      board: existsSync(team.board) ? this.read(team.board) : "",
+      prompts: this.witness.prompts().map(({ agent, text }) => ({ agent: this.addresses.get(agent) ?? agent, text })),
+      inDoubt: messages.filter(({ status, attempts }) => status === "archived" && attempts > 0).map(({ text }) => text),
+    };
   }
 
   /** What the room's users do. Each gives one command, with a token that no other has. */
@@ -57,27 +79,26 @@ export class BusyRoom extends TeamRoom {
         answers: true,
       })),
     subagent: async (random) => {
-      const boss = this.residents[2];
       // A report names the task, which is the prompt without its steps.
       await this.give(
         (token) => ({
           args: ["subagents", "scripted", `${token} ${task(random, "done")}`, "--timeout", LIMIT],
-          effects: [{ in: "launch" }, { in: "report", of: boss.id }],
+          effects: [{ in: "launch" }, { in: "report", of: "@boss" }],
         }),
-        as(boss),
+        as(this.boss),
       );
       // A report waits until all have settled.
       await Bun.sleep(random.between(500, 2500));
     },
     flip: (random) => {
       const [stage, owner] = random.pick([
-        ["Plan", this.team.lead],
-        ["Build", this.team.coder],
-        ["Check", this.team.lead],
-      ] as const);
+        ["Plan", "@lead#work"],
+        ["Build", "@coder#work"],
+        ["Check", "@lead#work"],
+      ]);
       return this.give((token) => ({
         args: ["teams", "flip", this.team.name, stage, task(random, token)],
-        effects: [{ in: "board" }, { in: "prompt", of: owner.id }],
+        effects: [{ in: "board" }, { in: "prompt", of: owner }],
       }));
     },
     record: () =>
@@ -88,10 +109,10 @@ export class BusyRoom extends TeamRoom {
   };
 
   private message(random: Random, flags: string[], answers = false): Promise<void> {
-    const { id, name } = this.residents[random.between(0, 1)];
+    const to = random.pick(["@ada", "@bob"]);
     return this.give((token) => ({
-      args: ["message", `@${name}`, task(random, token), ...flags],
-      effects: [{ in: "prompt", of: id }],
+      args: ["message", to, task(random, token), ...flags],
+      effects: [{ in: "prompt", of: to }],
       answers,
     }));
   }

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { processTable } from "../../src/os/process-table.ts";
 import { until } from "../rig/wait.ts";
-import type { BusyRoom } from "./busy-room.ts";
+import { type BusyRoom, RESIDENTS } from "./busy-room.ts";
 import type { SmallDisk } from "./disk.ts";
 import type { FaultName } from "./oracle.ts";
 import type { Random } from "./random.ts";
@@ -63,7 +63,7 @@ export const FAULTS: Record<FaultName, (scene: Scene) => unknown> = {
     for (const end = room.elapsed + random.between(1000, 3000); room.elapsed < end; await Bun.sleep(10)) disk.fill();
     disk.free();
     // Reports were lost meanwhile. The scripted agent has no other source of its status, so it needs a new turn.
-    for (const { handle } of room.residents) await room.ok(["message", "--steer", handle, "[[say here]]"]);
+    for (const address of RESIDENTS) await room.ok(["message", "--steer", address, "[[say here]]"]);
   },
 
   async "kill-tmux"({ room }) {
@@ -71,7 +71,6 @@ export const FAULTS: Record<FaultName, (scene: Scene) => unknown> = {
     await room.tmux("has-session", "-t", "=own");
     signal([pid], "SIGKILL");
     await until("tmux to die", () => !processTable.info(pid));
-    await room.ok(["start", "--no-attach"]);
-    await room.openOwnSession();
+    await room.reopen();
   },
 };

@@ -40,6 +40,8 @@ export interface History {
   /** The agents that were there from the start. Any other was launched by a command. */
   residents: string[];
   board: string;
+  /** The texts of the messages that RimZ had begun to type when their agent ended. Its one claim that is believed. */
+  inDoubt: string[];
 }
 
 /** The time limit of each wait, run and subagent. */
@@ -91,6 +93,15 @@ function reportedFailure({ prompts }: History, { token, effects }: Command): str
   return rows.find((row) => row.startsWith("- @") && row.includes(token) && !/^\S+ \S+ completed/.test(row));
 }
 
+/** What docs/recovery.md says does not outlive tmux. */
+function wentWithTmux({ token, args, from, to }: Command, effect: Effect, { faults, inDoubt }: History): boolean {
+  const isKilled = (until: number) => faults.some((it) => it.name === "kill-tmux" && it.from <= until && from <= it.to);
+  if (effect.in === "board") return false;
+  if (args[0] === "subagents") return isKilled(to + LIMIT_MS);
+  // A flip wakes no owner that is away. That one is told to reread the board when it returns.
+  return (args[1] === "flip" && isKilled(to)) || (isKilled(Infinity) && inDoubt.some((text) => text.includes(token)));
+}
+
 /** Every promise that was broken. A command that failed may have had its effects or not, but never twice. */
 export function judge(history: History): string[] {
   return history.commands.flatMap((command) => {
@@ -99,7 +110,9 @@ export function judge(history: History): string[] {
     const problems = effects.map((effect) => {
       const times = count(history, token, effect);
       if (times > 1) return `happened ${times} times (${effect.in})`;
-      return times === 0 && result?.exitCode === 0 && !failure ? `was acknowledged and lost (${effect.in})` : undefined;
+      return times === 0 && result?.exitCode === 0 && !failure && !wentWithTmux(command, effect, history)
+        ? `was acknowledged and lost (${effect.in})`
+        : undefined;
     });
     if (failure && !mayFail({ from, to: command.to + LIMIT_MS }, /timed.out/.test(failure), history.faults))
       problems.push(`failed for no reason: ${failure}`);

@@ -41,7 +41,7 @@ async function storm(room: BusyRoom, disk: SmallDisk | undefined): Promise<void>
 /** Until RimZ has nothing left to type, since that could still be a repeat. */
 async function settle(room: BusyRoom): Promise<void> {
   const open = async (): Promise<string[]> => {
-    const messages = await room.json(["message", "list", "--all", "--system", "--limit", "0"]);
+    const messages = await room.messages();
     return messages.filter(({ status }) => /queued|claimed|sent/.test(status)).map(({ message_id }) => message_id);
   };
   const isBusy = async () => (await room.json(["subagents", "list"])).some((it) => it.run_status === "running");
@@ -72,9 +72,9 @@ async function play(room: BusyRoom, disk: SmallDisk | undefined): Promise<Outcom
   } catch (error) {
     problems.push(error.message);
   }
-  const history = room.history();
-  const messages = await room.cli(["message", "list", "--all", "--system", "--limit", "0", "--json"]);
-  const evidence = `${await room.describe()}\n--- messages\n${messages.stdout}`;
+  const messages = await room.messages().catch(() => []);
+  const history = room.history(messages);
+  const evidence = `${await room.describe()}\n--- messages\n${JSON.stringify(messages, null, 2)}`;
   return { problems: [...judge(history), ...problems], history, evidence };
 }
 
