@@ -101,7 +101,6 @@ async function closePanes(session: Session): Promise<{ hadSession: boolean; proc
     // Noted first, since a child whose parent has gone can no longer be traced to its pane.
     for (const { pid } of panes.filter((pane) => !pane.dead && !pane.sidebar))
       for (const info of processTree(pid, isRoomsOwn)) processes.set(info.pid, info);
-    // One at a time: tmux 3.3 crashes, with all its sessions, when one burst of commands closes a window's last two.
     for (const { id } of panes) await session.closePane(id).catch(() => {});
   }
   throw new Error("its panes keep coming back");

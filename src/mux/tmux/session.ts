@@ -32,6 +32,7 @@ export class TmuxSession implements Session {
   private link: Link | undefined;
   /** Each tab's name as last seen or set, to tell the user's renames from the echo of ours. */
   private names = new Map<string, string>();
+  private closing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly server: ServerAddress,
@@ -179,8 +180,11 @@ export class TmuxSession implements Session {
     await this.send("last-pane", "-t", tab.id).catch(() => this.send("select-pane", "-t", `${tab.id}.+`));
   }
 
+  /** One at a time: tmux 3.3 crashes, with all its sessions, when one burst of commands closes a session's last tabs. */
   async closePane(pane: string): Promise<void> {
-    await this.send("kill-pane", "-t", pane);
+    const closed = this.closing.then(() => this.send("kill-pane", "-t", pane));
+    this.closing = closed.catch(() => {});
+    await closed;
   }
 
   async capture(pane: string, { ansi, history = 0 }: { ansi: boolean; history?: number }): Promise<string> {

@@ -19,7 +19,6 @@ export class Docking {
   /** For each tab, when each kind of mend was last made. */
   private readonly mended = new Map<string, Partial<Record<Mend, number>>>();
   private work: Promise<void> | undefined;
-  private closing: Promise<void> = Promise.resolve();
   private later: Timer | undefined;
 
   constructor(
@@ -108,7 +107,7 @@ export class Docking {
     const surplus = sidebars.find((pane) => pane !== sidebar);
     if (surplus) {
       this.note(tab, "closed");
-      return this.close(surplus);
+      return session.closePane(surplus.id);
     }
 
     const { argv, width } = this.sidebarFor(tab.width);
@@ -123,13 +122,6 @@ export class Docking {
     if (sidebar.width === width && !inheritedFocus) return undefined;
     this.note(tab, "restored");
     return Promise.all([session.setWidth(sidebar.id, width), inheritedFocus && session.leaveSidebar(tab)]);
-  }
-
-  /** One at a time: tmux 3.3 crashes, with all its sessions, when one burst of commands closes a session's last tabs. */
-  private close({ id }: Pane): Promise<void> {
-    const closed = this.closing.then(() => this.room.session.closePane(id));
-    this.closing = closed.catch(() => {});
-    return closed;
   }
 
   private mayDock(tab: Tab): boolean {
