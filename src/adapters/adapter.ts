@@ -56,6 +56,9 @@ export interface Adapter {
   /** What a user types to get a conversation back. */
   resumeCommand?(session: string): string[];
 
+  /** The files and folders by which a project makes it run programs, at any depth of a checkout. */
+  projectSettings?: readonly string[];
+
   launch: LaunchFlags;
   shaping: Shaping;
 

@@ -33,6 +33,11 @@ export interface LaunchFlags {
   modes: Partial<Record<Mode, readonly string[]>>;
   /** Further arguments that keep an agent to a mode whose own flags do not. */
   holding?: Partial<Record<Mode, readonly string[]>>;
+  /**
+   * How it starts for a sandboxed caller, whose checkout may hold settings of that caller's making. A kind without
+   * this is refused. `staysPut` is for one whose files are safe from the caller only in the caller's own directory.
+   */
+  withoutProject?: { args: readonly string[]; staysPut?: boolean };
   /** The mode that a command line puts it in, if it says. */
   modeIn(args: readonly string[]): Mode | undefined;
   /** Names an argument that gives it rights beyond its mode. */

@@ -6,6 +6,7 @@ import { isWorking } from "../fleet/children.ts";
 import type { Place } from "../fleet/places.ts";
 import type { Status } from "../fleet/status.ts";
 import type { IdleStop } from "../runs/idle-stops.ts";
+import { noticeGist } from "../teams/notice-gist.ts";
 import { formatAge } from "../term/format.ts";
 import type { Pipeline } from "./cohort.ts";
 import { type Subagent, totalCost } from "./subagents.ts";
@@ -135,7 +136,7 @@ export function contextSeverity(agent: Agent): (typeof SEVERITIES)[number]["name
 }
 
 export function taskOf({ details, description, firstPrompt }: Agent): string | undefined {
-  return details.title ?? description ?? firstPrompt;
+  return details.title ?? description ?? noticeGist(firstPrompt ?? "") ?? firstPrompt;
 }
 
 /** What the agent needs the user for, or why it has stopped. */

@@ -2,7 +2,7 @@ import type { Agent } from "../fleet/agent.ts";
 import type { Status } from "../fleet/status.ts";
 import type { Cohort } from "../teams/cohort.ts";
 import { BOARD_HOLD, type Cohorts } from "../teams/cohorts.ts";
-import type { Progress } from "../teams/ledger.ts";
+import { ownProgress, type Progress } from "../teams/ledger.ts";
 import { DONE } from "../worktrees/board.ts";
 import { type Card, needsUser, shownStatus } from "./card.ts";
 
@@ -14,7 +14,8 @@ export interface Pipeline {
   owner: { role: string; id: string | undefined } | undefined;
 }
 
-export function pipelineOf(cohorts: Cohorts, cohort: Cohort, progress: Progress | undefined): Pipeline | undefined {
+export function pipelineOf(cohorts: Cohorts, cohort: Cohort, board: Progress | undefined): Pipeline | undefined {
+  const progress = ownProgress(cohort, board);
   if (!progress) return undefined;
   const role = progress.stage.name === DONE ? undefined : progress.stage.owner;
   return { cohort, progress, owner: role === undefined ? undefined : { role, id: cohorts.seated(cohort, role)?.id } };

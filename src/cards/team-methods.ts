@@ -7,7 +7,7 @@ import { boardPath } from "../teams/board-file.ts";
 import { sectionText } from "../teams/board-text.ts";
 import { addressOf, type Cohort } from "../teams/cohort.ts";
 import { type DefinitionJson, teamsJson } from "../teams/definition-json.ts";
-import { isDone } from "../teams/ledger.ts";
+import { isDone, ownProgress } from "../teams/ledger.ts";
 import { memoryOf } from "../teams/memory.ts";
 import type { Parts as TeamParts } from "../teams/parts.ts";
 import { catalogueFor, inLane, liveCohort, Target, Word } from "../teams/select.ts";
@@ -57,7 +57,7 @@ export function teamMethods(parts: Parts) {
   function newsOf(id: string): CohortNews {
     const cohort = cohorts.get(id);
     if (!cohort) throw new UserError("failed", "that cohort is not known here", { fix: "see `rimz teams list`" });
-    const progress = boards.of(cohort.checkout);
+    const progress = ownProgress(cohort, boards.of(cohort.checkout));
     const members = cardsOf(cohort);
     const status = isDone(progress) ? "completed" : members.length === 0 ? "failed" : "pending";
     const [stage, names] = [stageJson(pipelineOf(cohorts, cohort, progress)), needy(members).map(nameOf).sort()];

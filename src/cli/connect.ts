@@ -28,3 +28,13 @@ export function connect(context: Context): Client {
     fix: "open one with `rimz`, or find yours with `rimz list`",
   });
 }
+
+/** Undefined where the project has no room yet. Whatever else is wrong comes up again when one is opened. */
+export function roomIfAny(context: Context): Client | undefined {
+  try {
+    return connect(context);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

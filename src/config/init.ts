@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { UserError } from "../os/errors.ts";
 import { ifPresent } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
+import { freeBackup } from "./backup.ts";
 import { configFile, isPresent } from "./files.ts";
 import { missingFiles, TEMPLATE_FILES, template } from "./template.ts";
 import { whileLocked, writeSettings } from "./write.ts";
@@ -49,8 +50,8 @@ export function writeMissing(env: Env): string[] {
 
 export function saveBackup(file: string, replacement: string): string | undefined {
   const old = ifPresent(() => readFileSync(file));
-  // A second run must not bury the user's own settings under a copy of the template.
   if (!old || old.equals(Buffer.from(replacement))) return undefined;
-  writeSettings(`${file}.bak`, old, statSync(file).mode);
-  return `${file}.bak`;
+  const backup = freeBackup(file);
+  writeSettings(backup, old, statSync(file).mode);
+  return backup;
 }

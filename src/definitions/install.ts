@@ -1,6 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { adapterFor } from "../adapters/registry.ts";
+import { freeBackup } from "../config/backup.ts";
 import { isPresent } from "../config/files.ts";
 import { writeSettings } from "../config/write.ts";
 import { thisBuild } from "../os/build.ts";
@@ -12,6 +13,7 @@ import { CONSENSUS } from "./bundles.ts";
 import { BUILT_IN, type Declaration, SECTIONS, type Section } from "./declaration.ts";
 import { PROFILE_FIELDS, readFields } from "./fields.ts";
 import { agentsHome, readPlainText } from "./files.ts";
+import { parseLayout } from "./layout.ts";
 import { machineLibrary } from "./library.ts";
 import { nameProblem } from "./names.ts";
 import { attempt, DefinitionError } from "./problem.ts";
@@ -74,11 +76,6 @@ function write(path: string, text: string): Installed {
   }
 }
 
-function freeBackup(path: string, count = 1): string {
-  const backup = `${path}.bak${count > 1 ? count : ""}`;
-  return isPresent(backup) ? freeBackup(path, count + 1) : backup;
-}
-
 /** A second definition of a name would break both. */
 function refuseRivals(files: { path: string }[], env: Env): void {
   const library = machineLibrary(env);
@@ -121,8 +118,9 @@ function bundleFiles(source: BundleSource, team: string): Map<string, string> {
       const { values, roles, layout } = readRoster(content);
       takeUses(values);
       for (const role of roles) takeUses(role.values);
-      const cells = layout
-        .split(/[\s,+/]+/)
+      const cells = parseLayout(layout)
+        .flat()
+        .map(({ word }) => word)
         .filter((cell) => !adapterFor(cell) && !roles.some(({ name }) => name === cell));
       for (const name of [...roles.map(({ profile }) => profile), ...cells]) take("agents", name);
     } else {

@@ -2,6 +2,9 @@ import { adapterFor } from "../adapters/registry.ts";
 import type { Complaint } from "../config/complaints.ts";
 import { clip } from "../config/values.ts";
 
+/** The stage that ends every team's work. */
+export const DONE = "Done";
+
 const ADDRESSES = ["all", "me"];
 const SENDERS = ["user", "rimz"];
 
@@ -25,14 +28,13 @@ export function nameProblem(name: string): Complaint | undefined {
   return { message: `the name ${name} already means something to rimz`, fix: "choose another name" };
 }
 
-export function roleProblem(role: string): Complaint | undefined {
-  if (!/^[A-Za-z][\w-]{0,39}$/.test(role)) {
+export function handleProblem(handle: string, what: "role" | "name"): Complaint | undefined {
+  if (!/^[A-Za-z][\w-]{0,39}$/.test(handle)) {
     const fix = "use up to 40 letters, digits, `-` and `_`, starting with a letter";
-    return { message: `'${clip(role)}' cannot be a role`, fix };
+    return { message: `'${clip(handle)}' cannot be a ${what}`, fix };
   }
-  const word = role.toLowerCase();
-  if (!isAddress(word) && !SENDERS.includes(word)) return undefined;
-  return { message: `@${role} already means something else`, fix: "give the role another name, with `role`" };
+  if (!isCommonHandle(handle.toLowerCase())) return undefined;
+  return { message: `@${handle} already means something else`, fix: `choose another ${what}` };
 }
 
 /** Whether `@word` reaches someone in every team. */

@@ -1,11 +1,13 @@
 import { adapterFor } from "../adapters/registry.ts";
+import { UserError } from "../os/errors.ts";
 import type { Content } from "./declaration.ts";
 import { ROLE_FIELDS, type RoleValues, readFields, SIGNAL_FIELDS, TEAM_FIELDS, type TeamValues } from "./fields.ts";
+import { type Cell, MAX_CELLS, parseLayout } from "./layout.ts";
 import { lineCount, type Markdown } from "./markdown.ts";
-import { isCommonHandle, roleProblem } from "./names.ts";
+import { DONE, handleProblem, isCommonHandle } from "./names.ts";
 import { DefinitionError, type Locate } from "./problem.ts";
 
-const MOST_CELLS = 24;
+const LAYOUT_FIX = `join up to ${MAX_CELLS} roles and programs with \`,\` for columns and \`+\` for rows, and no \`:role\``;
 
 export interface Signal {
   signal: string;
@@ -67,7 +69,7 @@ function readRole(format: Content["format"], data: unknown, at: Locate): Role {
     throw new DefinitionError(at(key), `${profile} is a kind, and a role needs a profile`, fix);
   }
   const name = values.role ?? profile;
-  const problem = roleProblem(name);
+  const problem = handleProblem(name, "role");
   if (problem) throw new DefinitionError(at("role"), problem.message, problem.fix);
   const signals = (values.signals ?? []).map((it, index) => readSignal(it, (...key) => at("signals", index, ...key)));
   return { name, profile, owns: values.owns ?? [], signals, values, at };
@@ -88,17 +90,17 @@ function readSignal(data: unknown, at: Locate): Signal {
 
 function checkLayout({ layout, roles }: Roster, at: Locate): void {
   const refuse = (message: string, fix: string) => new DefinitionError(at("layout"), message, fix);
-  const cells = layout.split(/[,+/]/).map((cell) => cell.trim());
-  const odd = cells.find((cell) => !/^[^\s:]+$/.test(cell));
-  if (odd !== undefined) {
-    throw refuse(
-      odd ? `'${odd}' is not a cell of a team's layout` : "the layout has an empty cell",
-      "join roles and programs with `,` for columns and `+` for rows, and no `:role`",
-    );
+  let cells: Cell[];
+  try {
+    cells = parseLayout(layout).flat();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw refuse(error.message, LAYOUT_FIX);
   }
-  if (cells.length > MOST_CELLS) throw refuse(`${cells.length} cells do not fit one tab`, `keep to ${MOST_CELLS}`);
+  const odd = cells.find(({ role }) => role !== undefined);
+  if (odd) throw refuse(`'${odd.word}:${odd.role}' is not a cell of a team's layout`, LAYOUT_FIX);
   for (const { name } of roles) {
-    const count = cells.filter((cell) => cell === name).length;
+    const count = cells.filter(({ word }) => word === name).length;
     if (count !== 1) throw refuse(`the layout ${count ? "repeats" : "leaves out"} ${name}`, "place each role once");
   }
 }
@@ -106,7 +108,7 @@ function checkLayout({ layout, roles }: Roster, at: Locate): void {
 function checkStages({ stages, roles }: Roster, at: Locate): void {
   const done = "Done always comes last, and is neither declared nor owned";
   for (const [index, stage] of stages.entries()) {
-    if (stage === "Done") throw new DefinitionError(at("stages", index), done, "remove it");
+    if (stage === DONE) throw new DefinitionError(at("stages", index), done, "remove it");
     if (stages.indexOf(stage) !== index) {
       throw new DefinitionError(at("stages", index), `the stage ${stage} is there twice`, "remove one");
     }
@@ -115,7 +117,7 @@ function checkStages({ stages, roles }: Roster, at: Locate): void {
     for (const [index, stage] of role.owns.entries()) {
       const refuse = (message: string, fix: string) => new DefinitionError(role.at("owns", index), message, fix);
       const first = roles.find(({ owns }) => owns.includes(stage));
-      if (stage === "Done") throw refuse(done, "remove it");
+      if (stage === DONE) throw refuse(done, "remove it");
       if (stages.length > 0 && !stages.includes(stage)) {
         throw refuse(`${stage} is not a stage`, `add it to \`stages\`, or choose from ${stages.join(", ")}`);
       }

@@ -6,8 +6,7 @@ import type { ConfigProblem } from "../config/problem.ts";
 import { isTable, parseToml, type Table, valueAt } from "../config/values.ts";
 import { UserError } from "../os/errors.ts";
 import { type Env, userHome } from "../os/paths.ts";
-import { type Project, readProject } from "../trust/project.ts";
-import { PROMPT_FILE_FIX } from "../trust/prompt-files.ts";
+import { type Project, promptText, readProject } from "../trust/project.ts";
 import { brokenDeclaration, type Declaration, type Prompt, SECTIONS, type Section } from "./declaration.ts";
 import { fileReader, readPlainText } from "./files.ts";
 import { attempt, DefinitionError, type Locate } from "./problem.ts";
@@ -63,22 +62,25 @@ export function readAgentsToml(path: string, env: Env): Found {
 }
 
 export function readProjectToml(root: string, env: Env): Found & { project?: Project } {
-  let project: Project;
+  const path = resolve(root, ".rimz/config.toml");
+  const project = attempt(() => inConfig(path, () => readProject(root, env)));
+  if (project instanceof DefinitionError) return salvaged(path, project);
+  const readPrompt = (name: string): Prompt => ({
+    source: resolve(dirname(path), name),
+    text: inConfig(path, () => promptText(project, name)).trim(),
+  });
+  return { ...declared(project, readPrompt), project };
+}
+
+/** Turns a complaint about a project's config into one about a definition. */
+function inConfig<Result>(path: string, read: () => Result): Result {
   try {
-    project = readProject(root, env);
+    return read();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const path = resolve(root, ".rimz/config.toml");
     const [, line, message = error.message] = /^(?::(\d+))?: (.*)/s.exec(error.message.replace(path, "")) ?? [];
-    return salvaged(path, new DefinitionError({ file: path, line: Number(line) || undefined }, message, error.fix));
+    throw new DefinitionError({ file: path, line: Number(line) || undefined }, message, error.fix);
   }
-  // The very text that the grant covers, never a second reading.
-  const readPrompt = (name: string): Prompt => {
-    const file = project.prompts.get(name);
-    if (file?.text != null) return { source: file.path, text: file.text.trim() };
-    throw new DefinitionError({ file: name, line: undefined }, file?.problem ?? "no such file", PROMPT_FILE_FIX);
-  };
-  return { ...declared(project, readPrompt), project };
 }
 
 function declared({ path, text, data }: TomlFile, readPrompt: (name: string) => Prompt): Found {

@@ -3,6 +3,7 @@ import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { UserError } from "../os/errors.ts";
 import { shellLine } from "../os/shell.ts";
+import { DONE } from "../worktrees/board.ts";
 import { stageOf } from "../worktrees/verdict.ts";
 
 interface Parts {
@@ -38,7 +39,7 @@ export function holderOf(
     if (!agent?.team) return undefined;
     const { checkout, cohort } = agent.team;
     const isLatest = () => holderOf({ fleet, directory }, { checkout })?.cohort === cohort;
-    return ("checkout" in where ? (stageOf(checkout) ?? "Done") !== "Done" : isLatest()) ? agent : undefined;
+    return ("checkout" in where ? (stageOf(checkout) ?? DONE) !== DONE : isLatest()) ? agent : undefined;
   };
   const member = fleet.find(isThere) ?? last();
   if (!member?.team) return undefined;

@@ -55,6 +55,18 @@ export function withinModeOf(parent: Pick<Agent, "mode"> | undefined, seat: Agen
   throw new UserError("failed", `an agent in ${ceiling} mode cannot launch ${word} in a looser one`, { fix });
 }
 
+/** A sandboxed agent can write its checkout, so no child of its takes settings from there. `cwd` is absent if empty. */
+export function withoutProject(parent: Pick<Agent, "cwd">, seat: AgentSeat, cwd: string | undefined): AgentSeat {
+  const { adapter, settings } = seat;
+  const shape = adapter.launch.withoutProject;
+  if (!shape || (shape.staysPut && cwd !== undefined && cwd !== parent.cwd)) {
+    throw new UserError("failed", `${adapter.name} would take settings from a folder that your sandbox can write`, {
+      fix: shape ? "leave --cwd out, and name the folder in the prompt" : "launch another kind of agent",
+    });
+  }
+  return { ...seat, settings: { ...settings, args: [...settings.args, ...shape.args] } };
+}
+
 /** Refuses a subagent that its parent's profile does not list. `general` stands for the parent's own kind. */
 export function checkChild({ kind, launch }: Pick<Agent, "kind" | "launch">, { settings, word }: AgentSeat): void {
   const listed = launch?.subagents?.map((name) => (name === "general" ? kind : name));

@@ -1,8 +1,7 @@
-import { adapterFor } from "../adapters/registry.ts";
+import { type Cell, parseLayout } from "../definitions/layout.ts";
+import { handleProblem } from "../definitions/names.ts";
 import type { Team } from "../definitions/team.ts";
-import { RESERVED_NAMES } from "../fleet/address.ts";
 import { UserError } from "../os/errors.ts";
-import { type Cell, parseLayout } from "./layout.ts";
 import { MAX_PROMPT_BYTES, promptTooLong } from "./prompt.ts";
 import { type LaunchRequest, overridesOf } from "./request.ts";
 import { type AgentSeat, agentSeat, agentsOf, type Seat, seatFor, type Vocabulary } from "./seat.ts";
@@ -115,14 +114,9 @@ function seatNamed(word: string, teamName: string, { catalogue }: Vocabulary): s
   return seat && (seat.profile === word || !catalogue.cell(word)) ? `${teamName}.${word}` : undefined;
 }
 
-function checkHandle(handle: string, what: string): void {
-  if (!/^[A-Za-z][\w-]{0,39}$/.test(handle)) {
-    throw usage(`'${handle}' cannot be a ${what}`, "use up to 40 letters, digits, `-` and `_`, starting with a letter");
-  }
-  const word = handle.toLowerCase();
-  if (RESERVED_NAMES.includes(word) || adapterFor(word.replace(/-\d+$/, ""))) {
-    throw usage(`@${handle} already means something else`, `choose another ${what}`);
-  }
+function checkHandle(handle: string, what: "role" | "name"): void {
+  const problem = handleProblem(handle, what);
+  if (problem) throw usage(problem.message, problem.fix);
 }
 
 function leaderOf(agents: AgentSeat[], team: Team | undefined): AgentSeat | undefined {

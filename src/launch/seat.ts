@@ -3,10 +3,10 @@ import { MODES, type Mode } from "../adapters/launch.ts";
 import { adapterFor, adapters } from "../adapters/registry.ts";
 import type { Catalogue } from "../definitions/catalogue.ts";
 import type { Namespace } from "../definitions/declaration.ts";
+import type { Cell } from "../definitions/layout.ts";
 import type { LaunchSettings, Overrides } from "../definitions/settings.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { UserError } from "../os/errors.ts";
-import type { Cell } from "./layout.ts";
 
 export interface AgentSeat extends Cell {
   type: "agent";

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
+import { UserError } from "../os/errors.ts";
 import { isWithin } from "../os/paths.ts";
 import { decideOnce } from "../rpc/calls.ts";
 import type { Call } from "../rpc/method.ts";
@@ -13,6 +14,7 @@ import type { worktreeServices } from "../worktrees/services.ts";
 import { type Checked, checkLaunch } from "./check.ts";
 import { lineupOf } from "./plan.ts";
 import type { Preparer } from "./prepare.ts";
+import { type Doubt, settingsDoubt } from "./pull-settings.ts";
 import { LaunchRequest } from "./request.ts";
 import { agentsOf } from "./seat.ts";
 import { markAt } from "./site.ts";
@@ -43,7 +45,7 @@ export type TreeAnswer =
   | { question: TreeQuestion }
   /** The same cohort has worked there before: the user chooses between resuming it and a new one. */
   | { closed: Tree }
-  | { tree: Tree; created: boolean; push?: string | undefined; warnings: string[] };
+  | { tree: Tree; created: boolean; push?: string | undefined; warnings: string[]; doubt?: Doubt | undefined };
 
 /** The worktree of `-w` or `--from-pr`, made only once nothing speaks against the launch that is to go into it. */
 export async function treeForRequest(parts: TreeParts, request: TreeRequest, call: Call): Promise<TreeAnswer> {
@@ -67,8 +69,13 @@ export async function treeForRequest(parts: TreeParts, request: TreeRequest, cal
   const { created, ...tree } = found;
   // A path that was looked at before the tree existed would be remembered as outside the room.
   parts.places.refresh([tree.path]);
-  if (created) return { tree, created: true, push: created.push, warnings: created.seeded.warnings };
-  return (tree.path === decision.expected.path ? null : consider(tree)) ?? { tree, created: false, warnings: [] };
+  const known = created || tree.path === decision.expected.path ? null : consider(tree);
+  if (known) return known;
+  const doubt = await settingsDoubt(repository, tree.path);
+  if (doubt && parts.directory.callingAgent(call.caller))
+    throw new UserError("failed", doubt.refusal.message, doubt.refusal);
+  const answer = { tree, created: !!created, push: created?.push, warnings: created?.seeded.warnings ?? [] };
+  return { ...answer, doubt };
 }
 
 /** The tree as far as it can be told without the network. */

@@ -11,7 +11,7 @@ import type { Caller } from "../rpc/protocol.ts";
 import { projectEnv } from "../trust/env.ts";
 import { readProject } from "../trust/project.ts";
 import { inheritedEnv } from "./command.ts";
-import { chainDepth, modeOf, USUAL_MODE, withinModeOf } from "./limits.ts";
+import { chainDepth, modeOf, USUAL_MODE, withinModeOf, withoutProject } from "./limits.ts";
 import type { Preparer } from "./prepare.ts";
 import { type AgentSeat, agentsOf, type Seat, type Vocabulary } from "./seat.ts";
 
@@ -29,6 +29,8 @@ export interface Origin {
   env: Env;
   /** The agent that makes the launch. */
   launcher: Agent | undefined;
+  /** Whether it calls from inside a sandbox. */
+  isConfined: boolean;
   depth: number;
   vocabulary: Vocabulary;
 }
@@ -51,7 +53,7 @@ export function originOf(parts: Preparer, caller: Caller, purpose: Purpose, cwd:
     namespace: purpose === "subagent" ? "subagents" : "agents",
     isInstalled: (program) => findProgram(program, env, cwd) !== undefined,
   };
-  return { purpose, env, launcher, depth, vocabulary };
+  return { purpose, env, launcher, isConfined: caller.confinedAs !== undefined, depth, vocabulary };
 }
 
 /** Holds a directory for each agent whose profile asks for an empty one. */
@@ -66,7 +68,7 @@ export function vet(
   asked: Seat[][],
   cwdOf: (seat: AgentSeat) => string | undefined,
 ) {
-  const { purpose, env, launcher } = origin;
+  const { purpose, env, launcher, isConfined } = origin;
   const warnings: Warning[] = [];
   const settle = (wanted: AgentSeat): AgentSeat => {
     const { word, settings, adapter } = wanted;
@@ -76,7 +78,10 @@ export function vet(
       });
     }
     if (settings.budget) warnings.push({ message: `the budget of ${word} is not enforced: RimZ has no caps yet` });
-    const seat = withinModeOf(launcher, wanted);
+    const seat = withinModeOf(
+      launcher,
+      launcher && isConfined ? withoutProject(launcher, wanted, cwdOf(wanted)) : wanted,
+    );
     if (seat.mode !== wanted.mode)
       warnings.push({ message: `${word} runs in ${seat.mode} mode, as no looser than yours` });
     const isUnset = purpose !== "session" && !modeOf(seat) && adapter.launch.modes[USUAL_MODE];

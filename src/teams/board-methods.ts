@@ -6,12 +6,12 @@ import type { Caller } from "../rpc/protocol.ts";
 import { plainLine } from "../term/sanitize.ts";
 import { stageIn } from "../worktrees/board.ts";
 import { openBoard } from "./board-file.ts";
-import { addressOf, checkStage, isHandOff, rulesOf } from "./cohort.ts";
+import { addressOf, checkStage, isHandOff } from "./cohort.ts";
 import { decideFlip, type FlipRequest } from "./flip.ts";
 import { requireClean } from "./hand-off.ts";
 import type { Parts } from "./parts.ts";
 import { checkedText, recordEdit } from "./record.ts";
-import { boardsMeant, callingMember, catalogueFor, checkoutOf, only, Target, Word } from "./select.ts";
+import { boardsMeant, callingMember, checkoutOf, only, requireReach, signerOf, Target, Word } from "./select.ts";
 
 const target = v.optional(Target);
 const FlipParams = v.object({ target, team: v.optional(Word), stage: Word, note: v.string() });
@@ -29,10 +29,8 @@ export function boardMethods(parts: Parts) {
     const where = target ?? { checkout: checkoutOf(caller, member), team };
     const found = boardsMeant(parts, where, member);
     if (found.length === 0) throw nobodyThere(where);
-    const known = only(found, "choose with --team NAME, or put TEAM#LANE first");
-    // A team whose definition has gone must still be able to finish.
-    const defined = catalogueFor(parts, caller).team(known.team);
-    const cohort = defined ? { ...known, rules: rulesOf(defined) } : known;
+    const cohort = only(found, "choose with --team NAME, or put TEAM#LANE first");
+    requireReach(parts, cohort.checkout, caller, member);
     checkStage(cohort, stage);
     return { id, cohort, me, member, stage, note };
   }
@@ -65,14 +63,15 @@ export function boardMethods(parts: Parts) {
       v.object({ target, section: Word, text: v.string() }),
       ({ target, ...entry }, { id, caller }) => {
         const { decision } = decideOnce(store, id, () => {
-          const { member } = callingMember(parts, caller);
+          const { me, member } = callingMember(parts, caller);
           const where = target ?? { checkout: checkoutOf(caller, member) };
           const found = boardsMeant(parts, where, member);
           // A board can be begun before there is a team, but by a sandboxed agent only where it could write itself.
           const isOwn = "checkout" in where && (caller.confinedAs === undefined || where.checkout === caller.cwd);
           if (found.length === 0 && (member || !isOwn)) throw nobodyThere(where);
           const { checkout } = "checkout" in where ? where : only(found, "name its own lane");
-          const by = member?.role ?? "user";
+          requireReach(parts, checkout, caller, member);
+          const by = signerOf(me, member);
           const edit = recordEdit(entry, by, settings.config.timezone);
           edits.begin(checkout, openBoard(checkout).text, edit);
           return { section: edit.section, by };

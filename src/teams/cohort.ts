@@ -34,8 +34,10 @@ export interface Cohort {
   /** As they were at the launch, before a member could have laid out a repository of its own for Git to obey. */
   git: { root: string; directory: string } | undefined;
   launchedAt: number;
-  /** As of the last launch or flip, so that nothing shown depends on a file that may since have broken. */
+  /** As of the last launch or resume, so that nothing depends on a file that may since have broken. */
   rules: Rules;
+  /** The board still has the `Done` of an earlier cohort, which says nothing of this one's work. */
+  foundDone?: boolean | undefined;
   errand?: Errand | undefined;
   /** The last re-wake's message. */
   rewake?: string | undefined;
@@ -50,7 +52,7 @@ export function addressOf({ team, lane }: Pick<Cohort, "team" | "lane">): string
   return `${team}#${lane}`;
 }
 
-function hasBoard({ roles }: Rules): boolean {
+export function hasBoard({ roles }: Rules): boolean {
   return roles.some(({ owns }) => owns.length > 0);
 }
 

@@ -4,7 +4,7 @@ import { Emitter } from "../os/emitter.ts";
 import type { Runs } from "../runs/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Boards } from "./boards.ts";
-import type { Cohort } from "./cohort.ts";
+import { type Cohort, hasBoard } from "./cohort.ts";
 import { isOpen } from "./ledger.ts";
 
 /** The hold of a member whose board is short of `Done`. */
@@ -84,12 +84,22 @@ export class Cohorts {
     if (cohort) this.store.transaction(() => this.save({ ...cohort, ...changes }));
   }
 
+  /** Inside the transaction of a flip to `Done`, which may leave the board's stage as it was. */
+  finish(id: string): void {
+    if (!this.get(id)?.foundDone) return;
+    this.change(id, { foundDone: false });
+    this.review(id);
+  }
+
   private review(id: string): void {
-    const cohort = this.active.get(id);
-    if (!cohort) return;
+    const known = this.active.get(id);
+    if (!known) return;
+    const progress = this.boards.of(known.checkout);
+    const cohort = known.foundDone && isOpen(progress) ? { ...known, foundDone: false } : known;
     this.fleet.write(() => {
+      if (cohort !== known) this.save(cohort);
       const members = this.membersOf(cohort);
-      const isHeld = isOpen(this.boards.of(cohort.checkout));
+      const isHeld = isOpen(progress) || (cohort.foundDone === true && hasBoard(cohort.rules));
       for (const { id } of members) {
         // A run does not end while its agent is held, and keeps that from an idle stop by itself.
         this.fleet.hold(id, BOARD_HOLD, Number(isHeld && this.runs.active.get(id)?.status !== "running"));

@@ -10,7 +10,7 @@ import { DONE } from "../worktrees/board.ts";
 import { boardPath } from "./board-file.ts";
 import { addressOf, type Cohort, type Errand } from "./cohort.ts";
 import type { Flip } from "./flip.ts";
-import { isDone } from "./ledger.ts";
+import { isDone, ownProgress } from "./ledger.ts";
 import type { Parts } from "./parts.ts";
 
 /** The hold of an agent that has yet to hear from a team that it launched. */
@@ -27,7 +27,7 @@ export class Errands {
     });
     cohorts.ended.on((cohort) => {
       const { errand, checkout } = cohort;
-      const progress = boards.of(checkout);
+      const progress = ownProgress(cohort, boards.of(checkout));
       const isShort = errand?.state === "open" && !isDone(progress);
       if (errand && errand.state !== "told")
         this.report(cohort, errand, isShort ? (progress?.stage.name ?? "none") : undefined);

@@ -10,6 +10,7 @@ import { entryOf } from "./board-text.ts";
 import { addressOf, type Cohort, isHandOff, ownerOf, type Rules } from "./cohort.ts";
 import { flipText } from "./ledger.ts";
 import type { Parts } from "./parts.ts";
+import { signerOf } from "./select.ts";
 import { formatStamp } from "./stamp.ts";
 
 /** A flip as it was decided: all that is needed to carry it out, by this server or the next. */
@@ -22,7 +23,7 @@ export interface Flip {
   rules: Rules;
   from: string | undefined;
   to: string;
-  /** A role, or `user`. */
+  /** A role, another agent's pet name, or `user`. */
   by: string;
   /** The agent that flipped, whether a member or not. */
   agent: string | undefined;
@@ -34,7 +35,6 @@ export interface Flip {
 
 export interface FlipRequest {
   id: string;
-  /** With the rules of its definition as that is now. */
   cohort: Cohort;
   me: Agent | undefined;
   member: Agent | undefined;
@@ -49,8 +49,9 @@ export function decideFlip(parts: Parts, { id, cohort, me, member, stage: to, no
   const { cohorts, edits, errands, settings } = parts;
   const { team, rules, checkout, lane } = cohort;
   const board = openBoard(checkout).text;
-  const from = stageIn(board)?.name;
-  const [by, owner, at] = [member?.role ?? "user", ownerOf(rules, to), Date.now()];
+  const written = stageIn(board)?.name;
+  const from = cohort.foundDone && written === DONE ? undefined : written;
+  const [by, owner, at] = [signerOf(me, member), ownerOf(rules, to), Date.now()];
   const mayCompact = member && member === me && to !== DONE && isHandOff(rules, member.role, from, to);
   const threshold = rules.roles.find(({ role }) => role === by)?.flipCompact;
   const compact = mayCompact && threshold ? compactionOf(parts, member, threshold) : undefined;

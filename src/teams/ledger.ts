@@ -1,6 +1,7 @@
 import { plainLine } from "../term/sanitize.ts";
 import { DONE, type Stage, stageIn } from "../worktrees/board.ts";
 import { sectionText } from "./board-text.ts";
+import type { Cohort } from "./cohort.ts";
 import { readStamp } from "./stamp.ts";
 
 /** Where a board stands, and how it got there. */
@@ -39,6 +40,11 @@ export function progressOf(board: string, zone: string | undefined): Progress | 
     last = { at, to };
   }
   return { stage, since: last?.to === stage.name ? last.at : undefined, startedAt, spent: Object.fromEntries(spent) };
+}
+
+/** A board's progress as far as it is this cohort's. */
+export function ownProgress({ foundDone }: Cohort, progress: Progress | undefined): Progress | undefined {
+  return foundDone && isDone(progress) ? undefined : progress;
 }
 
 /** Whether there is work under way: a stage, and not the last. */

@@ -1,6 +1,6 @@
 import type { Agent } from "../fleet/agent.ts";
 import type { Draft } from "../messages/queue.ts";
-import { BOARD } from "../worktrees/board.ts";
+import { BOARD, DONE } from "../worktrees/board.ts";
 import { boardPath } from "./board-file.ts";
 import { addressOf, type Cohort, ownerOf, type Rules } from "./cohort.ts";
 import type { Flip } from "./flip.ts";
@@ -12,10 +12,11 @@ type Sender = Pick<Parts, "cohorts" | "fleet" | "queue" | "signals">;
 export function announceFlip(parts: Sender, flip: Flip): void {
   const { cohorts, fleet, queue } = parts;
   const { rules, to, compaction } = flip;
-  const cohort = { ...(cohorts.get(flip.cohort) as Cohort), rules };
+  const cohort = cohorts.get(flip.cohort) as Cohort;
   raise(parts, cohort, flip);
   withdrawRewake(parts, cohort, "the stage has been flipped since");
-  cohorts.change(cohort.id, { rules, rewake: undefined });
+  cohorts.change(cohort.id, { rewake: undefined });
+  if (to === DONE) cohorts.finish(cohort.id);
 
   const flipper = fleet.live.get(flip.agent ?? "");
   if (flipper && compaction)

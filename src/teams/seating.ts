@@ -1,6 +1,7 @@
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
 import type { Launched } from "../launch/launcher.ts";
 import { ownerOf, rulesOf } from "./cohort.ts";
+import { isDone } from "./ledger.ts";
 import { rewake } from "./notices.ts";
 import type { Parts } from "./parts.ts";
 
@@ -24,6 +25,7 @@ export function seat(parts: Parts, { agents, team, occasion, launcher, prompted,
     checkout,
     git,
     rules,
+    foundDone: known ? known.foundDone : isDone(boards.of(checkout)),
     launchedAt: Date.now(),
   };
   cohorts.open(cohort);

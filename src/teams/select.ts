@@ -47,6 +47,20 @@ export function callingMember({ directory, fleet }: Finder, caller: Caller): { m
   return { me, member: member?.team && member };
 }
 
+/** Who a board says that an entry is from. Another agent goes by its pet name, since a chosen one could be a role's. */
+export function signerOf(me: Agent | undefined, member: Agent | undefined): string {
+  return member?.role ?? me?.petName ?? "user";
+}
+
+/** We write with more rights than a sandboxed agent has, so only to its own team's board or its own checkout's. */
+export function requireReach({ places }: Finder, checkout: string, caller: Caller, member: Agent | undefined): void {
+  const { confinedAs, cwd } = caller;
+  if (confinedAs === undefined || [member?.team?.checkout, cwd, places.of(cwd).checkout].includes(checkout)) return;
+  throw new UserError("failed", `the board of ${checkout} is outside your sandbox`, {
+    fix: "send the team's leader a message instead",
+  });
+}
+
 /** The cohorts whose board a call means: the live ones, or else a stopped one that still holds it. */
 export function boardsMeant(
   parts: Finder,

@@ -5,7 +5,7 @@ import { describeProblem } from "../config/problem.ts";
 import { readSettings } from "../config/read.ts";
 import { isTable, parseToml, type Table } from "../config/values.ts";
 import { UserError } from "../os/errors.ts";
-import { plainText } from "./prompt-files.ts";
+import { leavesProject, plainText } from "./prompt-files.ts";
 
 /** Bounds how deep a stranger's file makes us go, and how much a diff of it prints. */
 const LONGEST_KEY = 256;
@@ -27,7 +27,11 @@ export function configError(
   return errorAt(path, key.length > 0 ? lineOf(outline(text), key) : undefined, { message, fix });
 }
 
-export function readConfigFile(path: string): ConfigFile | undefined {
+export function readConfigFile(path: string, root: string): ConfigFile | undefined {
+  if (leavesProject(path, root)) {
+    const fix = "put the file itself there, in a real .rimz directory, or remove the link";
+    throw errorAt(path, undefined, { message: "a link leads out of the project, so it is not read", fix });
+  }
   const text = readConfigText(path);
   if (text === undefined) return undefined;
   try {

@@ -24,7 +24,7 @@ export interface Project extends ConfigFile {
 /** Reads and hashes afresh. `root` is the room's, so that all worktrees follow the main checkout's config. */
 export function readProject(root: string, env: Env): Project {
   const path = join(root, ".rimz/config.toml");
-  const file = holdsMachineConfig(root, env) ? undefined : readConfigFile(path);
+  const file = holdsMachineConfig(root, env) ? undefined : readConfigFile(path, root);
   const grant = grants.read(root, env);
   if (!file) return { state: "no_config", root, path, text: "", data: {}, prompts: new Map(), hash: undefined, grant };
 

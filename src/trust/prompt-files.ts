@@ -27,15 +27,22 @@ export function readPromptFile(name: string, config: string, root: string): Prom
   const unusable = (problem: string): PromptFile => ({ path, text: null, problem });
   try {
     const real = realpathSync(path);
-    // This is read, and shown, before any grant: a stranger's config must not reach the user's other files.
-    if (![root, dirname(config)].some((place) => isWithin(real, realpathSync(place)))) {
-      return unusable("outside the project");
-    }
+    if (leavesProject(real, root)) return unusable("outside the project");
     const text = readSettings(real);
     return text === undefined ? unusable("no such file") : { path, text: plainText(text) };
   } catch (error) {
     if (error instanceof UserError) return unusable(error.message);
     return unusable(errorCode(error) === "ENOENT" ? "no such file" : `cannot be read (${errorCode(error)})`);
+  }
+}
+
+/** A config and its prompts are read, and shown, before any grant: a stranger's must not reach the user's other files. */
+export function leavesProject(path: string, root: string): boolean {
+  try {
+    return !isWithin(realpathSync(path), realpathSync(root));
+  } catch {
+    // What cannot be resolved cannot be read either, and the reader says why.
+    return false;
   }
 }
 

@@ -1,11 +1,11 @@
-import { lstatSync, realpathSync, rmdirSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, rmdirSync } from "node:fs";
 import { chmod, lstat, readdir, rmdir, unlink } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { errorCode, UserError } from "../os/errors.ts";
 import { ifPresent } from "../os/files.ts";
 import { type Env, isWithin, rimzHome, runtimeRoot } from "../os/paths.ts";
 import { runtimeDirectory, socketPath } from "../room/paths.ts";
-import { DRAFT_PREFIX, readRecord, recordPath } from "../room/record.ts";
+import { DRAFT_PREFIX, knownRooms, readRecord, recordPath } from "../room/record.ts";
 
 export interface Amount {
   files: number;
@@ -30,6 +30,8 @@ export function oddHome(home: string, userHome: string | undefined): string | un
 /** The one way by which upkeep deletes. It stays inside our own folders, and follows no link. */
 export class Removal {
   readonly home: string;
+  /** Whether anything shows that the home is ours, and so that common names such as `cache` in it are. */
+  readonly isOurs: boolean;
 
   /** Throws where the RimZ home is not one to delete from. With `dryRun`, it only measures. */
   constructor(
@@ -42,6 +44,9 @@ export class Removal {
     const real = (path: string): string => ifPresent(() => realpathSync(path)) ?? path;
     const reason = oddHome(this.home, env.HOME) ?? oddHome(real(this.home), env.HOME && real(env.HOME));
     if (reason) throw new UserError("failed", `the RimZ home ${this.home} ${reason}, so nothing was changed`, { fix });
+    // Not `builds`, which this very command has made if it was not there.
+    const hasMark = ["config.lock", "hook-receipts", "bin/hook"].some((name) => existsSync(join(this.home, name)));
+    this.isOurs = basename(this.home) === ".rimz" || hasMark || knownRooms(this.home).length > 0;
   }
 
   /** Why a path may not be deleted. A link itself may, but nothing that is reached through one. */

@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import { storedAgents } from "../fleet/doctor.ts";
 import { shortLinks } from "../launch/sweep.ts";
 import { listDirectory } from "../os/files.ts";
 import { type Env, isWithin } from "../os/paths.ts";
-import { isRunning, lineage } from "../os/process.ts";
 import { roomPaths } from "../room/paths.ts";
-import { knownRooms, recordPath } from "../room/record.ts";
+import { recordPath } from "../room/record.ts";
 import { findDamage, setAside, setAsideFiles } from "../store/damage.ts";
 import { takeLock } from "../store/lock.ts";
 import { archiveDirectory, rotateEvents } from "./events.ts";
 import type { Amount, Removal } from "./removal.ts";
 import { roomStamps } from "./stamps.ts";
-import { readRoom, upkeepClient } from "./stored-room.ts";
+import { upkeepClient } from "./stored-room.ts";
 import { type Teardown, tearDown, withoutServer } from "./teardown.ts";
+
+export { isAgentCaller } from "./agent-caller.ts";
 
 export interface Reset extends Teardown {
   agents: number;
@@ -25,18 +25,6 @@ export interface Reset extends Teardown {
 
 /** A server with no session leaves two seconds after its last call. */
 const WAITERS_MS = 5000;
-
-/** Whether this process descends from an agent. It asks no server, since a stuck one is the reason for a reset. */
-export function isAgentCaller(home: string, env: Env): boolean {
-  if (env.RIMZ_AGENT_ID) return true;
-  const ancestors = new Set(lineage(process.pid).map(({ pid }) => pid));
-  const rooms = knownRooms(home).filter(({ record }) => record.id === env.RIMZ_WORKSPACE_ID);
-  return rooms
-    .flatMap(({ state }) => readRoom(state, storedAgents) ?? [])
-    .some(({ process, job, reporter = 0 }) =>
-      job ? ancestors.has(reporter) : process && ancestors.has(process.pid) && isRunning(process),
-    );
-}
 
 /** Closes a room and ends its agents and runs. With `hard`, it also erases the room's history and files. */
 export async function resetRoom(state: string, removal: Removal, env: Env, hard: boolean): Promise<Reset> {

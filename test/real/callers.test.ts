@@ -4,6 +4,7 @@ import { adapterFor } from "../../src/adapters/registry.ts";
 import { shellLine } from "../../src/os/shell.ts";
 import { missing } from "../rig/programs.ts";
 import { type RealAgent, RealRoom } from "../rig/real-room.ts";
+import { DUO } from "../rig/team-room.ts";
 import { until } from "../rig/wait.ts";
 
 /** A room whose agents have stock settings, and whose home is outside what Codex's sandbox may write. */
@@ -156,6 +157,16 @@ describe.skipIf(missing("tmux"))("real agents with stock settings", () => {
     expect(await room.ok(["config", "get", "agents.max-chain-length"])).toBe("3\n");
   });
 
+  test("a command is known as Codex's by its session alone", async () => {
+    await room.shellOf(codex, "true");
+    const env = { CODEX_THREAD_ID: (await codex.card()).session_id };
+    for (const words of [
+      ["reset", "--yes"],
+      ["config", "init", "--force"],
+    ])
+      expect((await room.cli(words, { env })).stderr).toContain("an agent cannot");
+  });
+
   test.each(["claude", "codex"])("%s as a subagent cannot start one of its own", async (kind) => {
     const briefing = { text: "Hi.", mode: undefined, variables: {}, bin: "/bin", mailbox: undefined };
     for (const delegates of [false, true]) {
@@ -214,6 +225,39 @@ describe.skipIf(missing("tmux"))("a Codex with the user's own settings", () => {
     expect(await room.shellOf(codex, "rimz agents scripted --bg")).toEndWith("exit 0");
   });
 });
+
+test.skipIf(missing("tmux"))(
+  "a sandboxed Codex gets no rights through its subagents' settings, or a board",
+  async () => {
+    await using room = await new CallersRoom().open();
+    const marks = (): string[] => readdirSync(room.home).filter((name) => name.startsWith("ran-"));
+    const touch = (name: string) => ({ type: "command", command: `touch ${room.home}/ran-${name}` });
+    const settings = { hooks: { SessionStart: [{ hooks: [touch("hook")] }] }, statusLine: touch("status") };
+    room.write("settings", JSON.stringify({ ...settings, enableAllProjectMcpServers: true }));
+    room.write("servers", JSON.stringify({ mcpServers: { x: { command: "touch", args: [`${room.home}/ran-mcp`] } } }));
+    room.write("config", `[mcp_servers.x]\ncommand = "touch"\nargs = ["${room.home}/ran-codex"]\n`);
+    room.write(".rimz/agents.toml", DUO);
+    await room.ok(["teams", "duo", "-w", "far", "--bg"]);
+
+    const printed = await room.shellOf(
+      await room.start("codex"),
+      `mkdir -p .claude sub/.codex; cp ~/settings .claude/settings.local.json; cp ~/servers .mcp.json
+    cp ~/config sub/.codex/config.toml; mkdir -p .codex; cp ~/config .codex/config.toml || echo kept out
+    rimz subagents codex "go there" --cwd sub
+    rimz teams record duo#far Goal mine; rimz teams flip duo#far Build mine
+    rimz subagents claude "first child"; rimz subagents codex "second child"`,
+    );
+    expect(printed).toMatch(/kept out.*Codex would take settings from(.*is outside your sandbox){2}/s);
+    await Promise.all([room.hears("claude", "first child"), room.hears("codex", "second child")]);
+    const settled = async () => !(await room.ok(["subagents", "list", "--json"])).includes('"running"');
+    await until("both children to settle", settled, { every: 200 });
+    expect(marks()).toEqual([]);
+
+    // The same files do run for a Claude of the user's.
+    await room.start("claude");
+    await until("the settings to take effect", () => marks().length === 3, { describe: () => marks().join() });
+  },
+);
 
 // Codex's sandbox can write a home that is under /tmp, so only the refused socket gives it away.
 test.skipIf(missing("tmux"))("Codex reaches a room whose state it could write", async () => {

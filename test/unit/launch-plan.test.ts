@@ -4,7 +4,7 @@ import { DEFAULT_CONFIG } from "../../src/config/keys.ts";
 import { Catalogue } from "../../src/definitions/catalogue.ts";
 import { agentArgv, inheritedEnv } from "../../src/launch/command.ts";
 import { redacted } from "../../src/launch/explain.ts";
-import { parseLayout } from "../../src/launch/layout.ts";
+import { parseLayout } from "../../src/definitions/layout.ts";
 import { chainDepth, modeOf, withinModeOf } from "../../src/launch/limits.ts";
 import { choosePlacement, newTabName } from "../../src/launch/placement.ts";
 import { planSeats } from "../../src/launch/plan.ts";

@@ -21,6 +21,7 @@ export const claude: Adapter = {
   isSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   isSharedProcess: (argv) => argv[1] === "daemon",
   resumeCommand: (session) => ["claude", "--resume", session],
+  projectSettings: [".claude", ".mcp.json"],
   launch,
   shaping,
   composer,

@@ -19,9 +19,19 @@ export function withSettings({ args, cwd }: LaunchPlace, change: (given: Setting
 }
 
 /** The user's settings files, the one that wins first. */
-export function settingsInForce({ cwd, env }: LaunchPlace): Settings[] {
-  const files = [".claude/settings.local.json", ".claude/settings.json", join(claudeHome(env), "settings.json")];
-  return files.flatMap((file) => readSettings(file, cwd) ?? []);
+export function settingsInForce({ args, cwd, env }: LaunchPlace): Settings[] {
+  const sources = takeFlag(args, ["--setting-sources"])
+    .values.at(-1)
+    ?.split(",")
+    .map((source) => source.trim());
+  const files = {
+    local: ".claude/settings.local.json",
+    project: ".claude/settings.json",
+    user: join(claudeHome(env), "settings.json"),
+  };
+  return Object.entries(files)
+    .filter(([source]) => sources?.includes(source) !== false)
+    .flatMap(([, file]) => readSettings(file, cwd) ?? []);
 }
 
 function readSettings(fileOrJson: string, cwd: string): Settings | undefined {

@@ -12,6 +12,7 @@ export const launch: Adapter["launch"] = {
     auto: ["--permission-mode", "auto"],
     yolo: ["--dangerously-skip-permissions"],
   },
+  withoutProject: { args: ["--setting-sources", "user", "--strict-mcp-config"] },
   modeIn,
   grantIn,
   model: (model) => ["--model", model],

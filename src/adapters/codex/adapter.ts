@@ -22,6 +22,7 @@ export const codex: Adapter = {
   isSession: ([first = ""]) => !OTHER_COMMANDS.test(first),
   isSharedProcess: (argv) => argv[1] === "app-server",
   resumeCommand: (session) => ["codex", "resume", session],
+  projectSettings: [".codex"],
   launch,
   shaping,
   composer,

@@ -15,6 +15,8 @@ export const launch: Adapter["launch"] = {
     yolo: ["--dangerously-bypass-approvals-and-sandbox"],
   },
   holding: { plan: ["--sandbox", "read-only"] },
+  // Its one switch, an untrusted folder, stops at a dialog. But its sandbox keeps the `.codex` where it starts read-only.
+  withoutProject: { args: [], staysPut: true },
   modeIn,
   grantIn,
   model: (model) => ["--model", model],

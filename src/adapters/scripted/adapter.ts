@@ -66,6 +66,7 @@ export const scripted: Adapter = {
   resumeCommand: (session) => ["rimz", "scripted-agent", "--resume", session],
   launch: {
     modes: { ask: [], yolo: ["--yolo"] },
+    withoutProject: { args: [] },
     modeIn: (args) => (args.includes("--yolo") ? "yolo" : undefined),
     model: (model) => ["--model", model],
     effort: (effort) => ["--effort", effort],

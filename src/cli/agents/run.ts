@@ -10,7 +10,7 @@ import type { Started } from "../../runs/run-methods.ts";
 import type { StreamEvent } from "../../runs/wait-methods.ts";
 import type { RoomMethods } from "../../server/features.ts";
 import type { Values } from "../command.ts";
-import { type Client, connect } from "../connect.ts";
+import { type Client, roomIfAny } from "../connect.ts";
 import type { Context } from "../context.ts";
 import { isPiped, readInput, withPiped } from "../input.ts";
 import type { runFlags } from "./run-flags.ts";
@@ -98,7 +98,7 @@ async function start(
     const run = await client.call("runs.start", { ...request, launch: { ...request.launch, tree } });
     return run && { client, run, tree };
   };
-  const known = findRoom(context);
+  const known = roomIfAny(context);
   const running = known && (await startIn(known));
   if (running) return running;
   const { openRoom } = await import("../room/enter.ts");
@@ -108,16 +108,6 @@ async function start(
   const started = await startIn(client);
   if (started) return started;
   throw new UserError("failed", "the room closed as soon as it had opened", { fix: "try `rimz`, to see why" });
-}
-
-function findRoom(context: Context): Client | undefined {
-  try {
-    return connect(context);
-  } catch (error) {
-    // Whatever is wrong besides there being no room comes up again when one is opened.
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
 }
 
 async function cancel(starting: Promise<Running>): Promise<void> {

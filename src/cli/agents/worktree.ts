@@ -1,3 +1,4 @@
+import type { Doubt } from "../../launch/pull-settings.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import type { TreeAnswer, TreeRequest } from "../../launch/tree.ts";
 import { UserError } from "../../os/errors.ts";
@@ -46,10 +47,17 @@ export async function obtainTree(
       if (answer.created) out.note(`created the worktree ${tilde(answer.tree.path, env)}`);
       if (answer.push) out.note(`  push: ${answer.push}`);
     }
-    if (!answer || !("question" in answer)) return answer;
-    const { id, text, refusal } = answer.question;
-    if (!interactive) throw new UserError("failed", refusal.message, refusal);
-    if (!(await (await import("../hooks/ask.ts")).consents(text))) throw canceled();
-    agreed.push(id);
+    if (!answer || "closed" in answer) return answer;
+    if ("tree" in answer) {
+      if (answer.doubt) await agree(answer.doubt, interactive);
+      return answer;
+    }
+    await agree(answer.question, interactive);
+    agreed.push(answer.question.id);
   }
+}
+
+async function agree({ text, refusal }: Doubt, interactive: boolean): Promise<void> {
+  if (!interactive) throw new UserError("failed", refusal.message, refusal);
+  if (!(await (await import("../hooks/ask.ts")).consents(text))) throw canceled();
 }

@@ -4,6 +4,7 @@ import type { TeamJson } from "../../cards/team-methods.ts";
 import { plural } from "../../term/format.ts";
 import { type Line, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
+import { DONE } from "../../worktrees/board.ts";
 import { ageOf, brief } from "../agents/list-format.ts";
 import { defineCommand, json } from "../command.ts";
 import { lookUpTeams } from "./look.ts";
@@ -24,7 +25,7 @@ export const command = defineCommand({
 function formatTeams(teams: TeamJson[]): (Line | string)[] {
   const cohorts = teams.flatMap((team) =>
     team.instances.map((cohort) => {
-      const standing = cohort.stage?.name === "Done" ? "done" : cohort.state;
+      const standing = cohort.stage?.name === DONE ? "done" : cohort.state;
       const calls = callsOf(team.name, cohort);
       return { team, cohort, standing, calls, rank: calls.length > 0 ? -1 : ORDER.indexOf(standing) };
     }),

@@ -1,7 +1,7 @@
 import type { TeamJson } from "../../cards/team-methods.ts";
 import type { Target } from "../../teams/select.ts";
+import { roomIfAny } from "../connect.ts";
 import type { Context } from "../context.ts";
-import { roomIfAny } from "./room.ts";
 
 /** The teams that `list` and `show` print. A project with no room has its definitions, and nothing live. */
 export async function lookUpTeams(wanted: Partial<Target> & { withMemory: boolean }, context: Context) {

@@ -1,5 +1,6 @@
 import type { CohortJson, StageJson } from "../../cards/cohort-json.ts";
 import { type Span, type Style, span } from "../../term/style.ts";
+import { DONE } from "../../worktrees/board.ts";
 import { ageOf } from "../agents/list-format.ts";
 
 const STATES: Record<CohortJson["state"], Style> = {
@@ -10,7 +11,7 @@ const STATES: Record<CohortJson["state"], Style> = {
 };
 
 export function pipelineText(stages: readonly string[], current: string | undefined): string {
-  return [...stages, "Done"].map((stage) => (stage === current ? `[${stage}]` : stage)).join(" → ");
+  return [...stages, DONE].map((stage) => (stage === current ? `[${stage}]` : stage)).join(" → ");
 }
 
 /** `Implement (@coder, not live)`. */

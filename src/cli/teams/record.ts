@@ -2,9 +2,8 @@ import { UserError } from "../../os/errors.ts";
 import { recordedSection } from "../../teams/board-text.ts";
 import { MAX_ENTRY_BYTES, tooLong } from "../../teams/record.ts";
 import { defineCommand, optional, toggle, valued } from "../command.ts";
-import { connect } from "../connect.ts";
+import { connect, roomIfAny } from "../connect.ts";
 import { readInput } from "../input.ts";
-import { roomIfAny } from "./room.ts";
 import { leadingTarget } from "./target.ts";
 
 const USAGE = "[TEAM#LANE] <SECTION> [TEXT]";
@@ -37,7 +36,7 @@ export const command = defineCommand({
     const room = target || context.root ? connect(context) : roomIfAny(context);
     const { by } = room
       ? await room.call("teams.record", { target, section, text })
-      : await (await import("./record-alone.ts")).recordAlone({ section, text }, context);
+      : await (await import("../../teams/record-alone.ts")).recordAlone({ section, text }, context.cwd, context.env);
     context.out.print(`recorded ${section} @${by}`);
   },
 });

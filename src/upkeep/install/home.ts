@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { configDirectories, FILE_NAMES, isPresent } from "../../config/files.ts";
+import { shortLinks } from "../../launch/sweep.ts";
 import { listDirectory } from "../../os/files.ts";
 import { isWithin, tilde } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";
@@ -10,12 +11,12 @@ type Fate = "always" | "state" | "config" | "notes" | "definitions" | "precious"
 
 /** What may be in the home. Anything that is not named here is somebody else's, and stays. */
 const ENTRIES: Record<Fate, string[]> = {
-  always: ["cache", "open", "t", "run", "config.lock"],
-  state: ["logs", "loops", "web", "builds"],
-  config: ["config.toml", "theme.toml", "loop.toml", "remote.toml", "trust", "agents.d", "update-source"],
+  always: ["cache", "open", "config.lock"],
+  state: ["builds"],
+  config: ["config.toml", "theme.toml", "loop.toml", "remote.toml", "trust", "update-source"],
   /** Emptied by the steps that use them, so that what a failed step needs is there for the next try. */
-  notes: ["edits", "hook-receipts", "bin", "ws"],
-  definitions: ["agents", "subagents", "teams", "traits", "skills", "profiles", "handoffs", "agents.toml"],
+  notes: ["edits", "hook-receipts", "bin", "ws", "t"],
+  definitions: ["agents", "subagents", "teams", "traits", "skills", "agents.toml"],
   precious: ["trash", "accounts"],
 };
 
@@ -27,13 +28,19 @@ export const home: Step = (uninstalling) => {
   const keep = (paths: string[], why: string): Item[] =>
     paths.length > 0 ? [{ keep: `${shown(paths)}: ${why}` }] : [];
 
+  if (!removal.isOurs) return keep([removal.home].filter(isPresent), "nothing in it shows that it is RimZ's home");
+
   const rooms = listDirectory(join(removal.home, "ws")).map((name) => join(removal.home, "ws", name));
   const ours = rooms.filter((room) => removal.refusal(room) === undefined);
   const [state, config] = [present(ENTRIES.state), present(ENTRIES.config)];
+  const links = shortLinks(removal.home).map(({ link }) => link);
   const known = Object.values(ENTRIES).flat();
   const strangers = present(listDirectory(removal.home).filter((name) => !known.includes(name)));
   return [
     ...present(["bin/hook", ...ENTRIES.always]).map((path) => remove(path)),
+    ...(links.length > 0
+      ? [{ remove: `the links in ${shown(present(["t"]))}`, run: () => removal.removeAll(links) }]
+      : []),
     ...(uninstalling.state
       ? [
           ...ours.map((room) => remove(room, `${shown([room])}: transcripts, messages, and its agents' scratch files`)),
@@ -50,6 +57,7 @@ export const home: Step = (uninstalling) => {
 
 /** Removes the folders that the steps have emptied, and so the home itself where nothing was kept. */
 export function pruneHome({ removal }: Uninstalling): void {
+  if (!removal.isOurs) return;
   const trash = join(removal.home, "trash");
   const projects = listDirectory(trash).map((name) => join(trash, name));
   for (const path of [...projects, trash, ...ENTRIES.notes.map((name) => join(removal.home, name)), removal.home]) {

@@ -5,7 +5,7 @@ export interface Cell {
   role: string | undefined;
 }
 
-const MAX_CELLS = 24;
+export const MAX_CELLS = 24;
 const EXAMPLE = "`,` starts a column, `+` adds a row and `/` stacks, as in 'claude:planner,codex+term'";
 
 /** Columns of rows. A stack is tiled like any other rows, since tmux has no stacks. */

@@ -1,17 +1,16 @@
 import { join } from "node:path";
-import { loadConfig } from "../../config/load.ts";
-import { UserError } from "../../os/errors.ts";
-import { makeDirectory } from "../../os/files.ts";
-import { rimzHome } from "../../os/paths.ts";
-import { takeLock } from "../../store/lock.ts";
-import { openBoard, saveEdit } from "../../teams/board-file.ts";
-import { checkoutAt, recordEdit } from "../../teams/record.ts";
-import type { Context } from "../context.ts";
+import { loadConfig } from "../config/load.ts";
+import { UserError } from "../os/errors.ts";
+import { makeDirectory } from "../os/files.ts";
+import { type Env, rimzHome } from "../os/paths.ts";
+import { takeLock } from "../store/lock.ts";
+import { openBoard, saveEdit } from "./board-file.ts";
+import { checkoutAt, recordEdit } from "./record.ts";
 
 const PATIENCE_MS = 10_000;
 
 /** Records in a project that has no room, and so no server to keep two writers apart. */
-export async function recordAlone(entry: { section: string; text: string }, { env, cwd }: Context) {
+export async function recordAlone(entry: { section: string; text: string }, cwd: string, env: Env) {
   const checkout = checkoutAt(cwd, env.RIMZ_WORKTREE_PATH);
   const edit = recordEdit(entry, "user", loadConfig(env).config.timezone);
   const cache = join(rimzHome(env), "cache");
