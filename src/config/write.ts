@@ -1,9 +1,9 @@
-import { Database } from "bun:sqlite";
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { writeFileSync } from "atomically";
-import { errorCode, UserError } from "../os/errors.ts";
+import { UserError } from "../os/errors.ts";
 import { ifPresent, makeDirectory } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
 
 const LOCK_WAIT_MS = 10_000;
@@ -12,21 +12,18 @@ const LOCK_WAIT_MS = 10_000;
 export function whileLocked<Result>(env: Env, change: () => Result): Result {
   makeDirectory(rimzHome(env));
   const path = join(rimzHome(env), "config.lock");
-  using _lock = lock(path);
+  using held = lock(path);
+  if (!held)
+    throw new UserError("failed", "another command is changing the settings", { fix: "let it finish, and try again" });
   return change();
 }
 
-/** SQLite's lock is the kernel's, so a killed process leaves none behind. */
-function lock(path: string): Database {
+function lock(path: string): Disposable | undefined {
   try {
-    const database = new Database(path);
-    database.run(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}; PRAGMA journal_mode = OFF`);
-    database.run("BEGIN EXCLUSIVE");
-    return database;
+    return takeLock(path, LOCK_WAIT_MS);
   } catch (cause) {
-    const busy = errorCode(cause) === "SQLITE_BUSY";
-    throw new UserError("failed", busy ? "another command is changing the settings" : `cannot lock ${path}`, {
-      fix: busy ? "let it finish, and try again" : "check that its directory is writable, or remove the file",
+    throw new UserError("failed", `cannot lock ${path}`, {
+      fix: "check that its directory is writable, or remove the file",
       cause,
     });
   }

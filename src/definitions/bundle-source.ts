@@ -1,15 +1,15 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { Git } from "../git/git.ts";
 import { launcherPath } from "../os/build.ts";
 import { UserError } from "../os/errors.ts";
-import type { Env } from "../os/paths.ts";
-import { findProgram } from "../os/run.ts";
+import { makeDirectory } from "../os/files.ts";
+import { type Env, rimzHome } from "../os/paths.ts";
 import { BUILT_IN_DECLARATIONS, SHIPPED } from "./bundles.ts";
 import { type Declaration, SECTIONS, scanSection } from "./declaration.ts";
 import { readPlainText } from "./files.ts";
 
-const CLONE_MS = 120_000;
+const CLONE = { timeoutMs: 120_000, remote: true };
 /** Where a repository may keep a home's directories. The last is where RimZ keeps its own. */
 const HOMES = ["", ".rimz", "src/definitions/bundles"];
 
@@ -39,22 +39,16 @@ export async function clonedBundles(
   env: Env,
   cwd: string,
 ): Promise<BundleSource> {
-  const git = findProgram("git", env);
-  if (!git) throw new UserError("failed", "no `git` on PATH", { fix: "install Git" });
-  const clone = mkdtempSync(join(env.TMPDIR || tmpdir(), "rimz-bundles-"));
+  const cache = join(rimzHome(env), "cache");
+  makeDirectory(cache);
+  const clone = mkdtempSync(join(cache, "bundles-"));
   const remove = (): void => rmSync(clone, { recursive: true, force: true });
   try {
     // A link in a stranger's repository could lead to any of the user's files, so links arrive as plain text.
     const flags = ["--quiet", "--depth=1", "--config=core.symlinks=false", ...(ref ? [`--branch=${ref}`] : [])];
-    const child = Bun.spawn([git, "clone", ...flags, "--", url, clone], {
-      env,
-      cwd,
-      stderr: "pipe",
-      timeout: CLONE_MS,
-    });
-    const [complaint, code] = await Promise.all([child.stderr.text(), child.exited]);
+    const { code, stderr } = await new Git(cwd, env).run(["clone", ...flags, "--", url, clone], CLONE);
     if (code !== 0) {
-      const reason = /^fatal: (.*)/m.exec(complaint)?.[1] ?? (complaint.trim() || "it took too long");
+      const reason = /^fatal: (.*)/m.exec(stderr)?.[1] ?? (stderr || `exit code ${code}`);
       throw new UserError("failed", `cannot fetch ${url}: ${reason}`, {
         fix: ref
           ? `check the address, and that ${ref} is a branch or a tag there`

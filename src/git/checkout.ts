@@ -1,6 +1,6 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { readText } from "../os/files.ts";
+import { listDirectory, readText } from "../os/files.ts";
 
 export interface Checkout {
   root: string;
@@ -32,7 +32,31 @@ export function findCheckout(directory: string): Checkout | undefined {
 }
 
 /** Where Git keeps what is one checkout's own, and what all of a repository's share. One place for the main checkout. */
-export function gitDirectories(root: string): { own: string; common: string } {
+export interface GitDirectories {
+  own: string;
+  common: string;
+}
+
+/** By the repository's own records, whether or not a directory is still there. `admin` is its own Git directory. */
+export function linkedCheckouts(common: string): { path: string; admin: string }[] {
+  return listDirectory(join(common, "worktrees")).flatMap((name) => {
+    const admin = join(common, "worktrees", name);
+    const dotGit = readText(join(admin, "gitdir"))?.trim();
+    return dotGit ? [{ path: dirname(resolve(admin, dotGit)), admin }] : [];
+  });
+}
+
+/** Each checkout of the repository at `mainRoot`, by its path. No linked tree's `.git` has a say in it. */
+export function checkoutsOf(mainRoot: string): Map<string, GitDirectories> {
+  const isBare = !existsSync(join(mainRoot, ".git"));
+  const main = isBare ? undefined : gitDirectories(mainRoot);
+  const common = main?.common ?? mainRoot;
+  const checkouts = new Map(linkedCheckouts(common).map(({ path, admin }) => [path, { own: admin, common }]));
+  return main ? checkouts.set(mainRoot, main) : checkouts;
+}
+
+/** By the checkout's `.git`, which whoever works there can rewrite. */
+export function gitDirectories(root: string): GitDirectories {
   const dotGit = join(root, ".git");
   if (!statSync(dotGit, { throwIfNoEntry: false })?.isFile()) return { own: dotGit, common: dotGit };
   const own = resolve(root, (readText(dotGit) ?? "").replace(/^gitdir: /, "").trim());

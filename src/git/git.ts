@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { UserError } from "../os/errors.ts";
 import type { Env } from "../os/paths.ts";
 import { findProgram } from "../os/run.ts";
+import type { GitDirectories } from "./checkout.ts";
 
 interface Options {
   /** Like the output, in `encoding`. */
@@ -69,8 +70,13 @@ export class Git {
     readonly env: Env,
   ) {}
 
+  /** Git finds the repository by itself there. For a directory that an agent can write, use `CheckoutGit`. */
   at(cwd: string): Git {
     return new Git(cwd, this.env);
+  }
+
+  protected get location(): Env {
+    return {};
   }
 
   run(args: string[], options: Options = {}): Promise<Ended> {
@@ -110,7 +116,7 @@ export class Git {
     return slots[remote ? "remote" : "local"].use(async () => {
       const child = Bun.spawn([program, ...args], {
         cwd: this.cwd,
-        env: { ...Object.fromEntries(inherited), ...UNATTENDED },
+        env: { ...Object.fromEntries(inherited), ...UNATTENDED, ...this.location },
         stdin: inputFile ? Bun.file(inputFile) : input ? Buffer.from(input, encoding) : "ignore",
         stdout: outputFile ? Bun.file(outputFile) : "pipe",
         stderr: "pipe",
@@ -128,5 +134,23 @@ export class Git {
       const [bytes, stderr, code] = await Promise.race([ended, late.promise]).finally(() => clearTimeout(timer));
       return { code, stdout: Buffer.from(bytes).toString(encoding), stderr: stderr.trim() };
     });
+  }
+}
+
+/**
+ * Git for a checkout's files. Whoever can write them can also point its `.git` at settings that name programs, so
+ * Git is told where the repository is. A command that compares files must be kept out of submodules as well.
+ */
+export class CheckoutGit extends Git {
+  constructor(
+    root: string,
+    env: Env,
+    readonly directories: GitDirectories,
+  ) {
+    super(root, env);
+  }
+
+  protected override get location(): Env {
+    return { GIT_DIR: this.directories.own, GIT_COMMON_DIR: this.directories.common, GIT_WORK_TREE: this.cwd };
   }
 }

@@ -19,10 +19,33 @@ export async function provesLanded(git: Git, tip: string, target: string): Promi
   // It fails on a conflict, and before Git 2.38, which cannot merge without a checkout. Neither is a proof.
   if ((await git.ask(["merge-tree", "--write-tree", "--no-messages", target, tip])) === targetTree) return true;
 
-  const unmatched = ["rev-list", "--cherry-pick", "--right-only", "--no-merges", `${target}...${tip}`, "--"];
-  if ((await git.text(unmatched)) !== "") return false;
+  const marked = await git.list(["rev-list", "--cherry-mark", "--no-merges", `${target}...${tip}`, "--"]);
+  const isOwn = new Set(own.flatMap((row) => /^commit (\w+)$/.exec(row)?.[1] ?? []));
+  if (marked.some((row) => row.startsWith("+") && isOwn.has(row.slice(1)))) return false;
+  // Git pairs patches that differ in white space, which can be all that an amendment changed.
+  const paired = marked.filter((row) => row.startsWith("=")).map((row) => row.slice(1));
+  const [ours, theirs] = await Promise.all(
+    [true, false].map((side) =>
+      exactPatches(
+        git,
+        paired.filter((commit) => isOwn.has(commit) === side),
+      ),
+    ),
+  );
+  if (!ours || !theirs || !ours.isSubsetOf(theirs)) return false;
   // A merge can carry changes of its own, which no patch shows.
   const merges = commits.filter((fields) => fields.length > 2);
   const recent = merges.length > 0 ? await treesOf(`--max-count=${MERGE_SEARCH_DEPTH}`, target) : undefined;
   return merges.every(([tree = ""]) => recent?.has(tree));
+}
+
+/** The ids of these commits' patches, white space included. Undefined before Git 2.39, which cannot give them. */
+async function exactPatches(git: Git, commits: string[]): Promise<Set<string> | undefined> {
+  const input = commits.map((commit) => `${commit}\n`).join("");
+  const patches = await git.text(["diff-tree", "--stdin", "--root", "-p", "--full-index"], {
+    input,
+    encoding: "latin1",
+  });
+  const { code, stdout } = await git.run(["patch-id", "--verbatim"], { input: `${patches}\n`, encoding: "latin1" });
+  return code === 0 ? new Set(stdout.match(/^\w+/gm)) : undefined;
 }

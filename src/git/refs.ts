@@ -53,6 +53,15 @@ export class Refs {
     return found === REMOTE_DEFAULT && ref ? (this.branch(shortName(ref.name).replace("origin/", "")) ?? ref) : ref;
   }
 
+  /** Whether a local branch of this name would be taken for the trunk. A file system may ignore its case. */
+  couldBeTrunk(branch: string, configured?: string): boolean {
+    const remoteDefault = this.refs.get(REMOTE_DEFAULT)?.name.replace("refs/remotes/origin/", "refs/heads/") ?? [];
+    const wanted = `refs/heads/${branch}`.toLowerCase();
+    return trunkCandidates(configured)
+      .concat(remoteDefault)
+      .some((name) => name.toLowerCase() === wanted);
+  }
+
   /** Of the checkout whose own Git directory this is. */
   async head(git: Git, directory: string): Promise<Head> {
     const text = readText(join(directory, "HEAD"))?.trim() ?? "";

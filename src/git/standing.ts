@@ -1,11 +1,10 @@
 import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { NEWLINE } from "../os/lines.ts";
-import { gitDirectories } from "./checkout.ts";
-import type { Git } from "./git.ts";
+import type { CheckoutGit, Git } from "./git.ts";
 import { provesLanded } from "./landed.ts";
 import { Refs, trunkCandidates } from "./refs.ts";
-import { isDirty, isMidOperation } from "./status.ts";
+import { isDirty, isMidOperation, OUTSIDE_SUBMODULES } from "./status.ts";
 
 /** How a checkout stands to the trunk. */
 export interface GitStanding {
@@ -41,11 +40,11 @@ export function isFinished(standing: GitStanding | undefined): boolean {
 
 /** Undefined where there is no commit or no trunk to compare. */
 export async function readStanding(
-  git: Git,
+  git: CheckoutGit,
   trunkName: string | undefined,
   last?: Reading,
 ): Promise<Reading | undefined> {
-  const { own } = gitDirectories(git.cwd);
+  const { own } = git.directories;
   const refs = await Refs.read(git, trunkCandidates(trunkName));
   const [head, trunk] = [await refs.head(git, own), refs.trunk(trunkName)];
   if (head.commit === undefined || !trunk) return undefined;
@@ -55,7 +54,8 @@ export async function readStanding(
 
   const dirty = await isDirty(git);
   // `git diff` would rewrite the index.
-  const summary = dirty || history.ahead > 0 ? await git.text(["diff-index", "-M", "--shortstat", base, "--"]) : "";
+  const diff = ["diff-index", "-M", "--shortstat", OUTSIDE_SUBMODULES, base, "--"];
+  const summary = dirty || history.ahead > 0 ? await git.text(diff) : "";
   const count = (what: string): number => Number(new RegExp(`(\\d+) ${what}`).exec(summary)?.[1] ?? 0);
   const standing = {
     ...history,

@@ -2,16 +2,15 @@ import { existsSync, lstatSync, readFileSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { writeFileSync } from "atomically";
 import { ifPresent, listDirectory, removeFile } from "../os/files.ts";
-import type { Env } from "../os/paths.ts";
 import { excludeFile, readExcluded, writeExcluded } from "./exclude.ts";
-import { Git } from "./git.ts";
+import type { CheckoutGit } from "./git.ts";
 
 /** Our lines of `info/exclude`, by whether each still hides something in one of these checkouts. */
-export async function ourExcludes(common: string, checkouts: readonly string[], env: Env) {
+export async function ourExcludes(common: string, checkouts: readonly CheckoutGit[]) {
   const found = { idle: [] as string[], needed: [] as string[] };
   for (const line of readExcluded(common)?.lines ?? []) {
     const args = ["ls-files", "--others", "--ignored", "--directory", "--no-empty-directory", `--exclude=${line}`];
-    const hidden = await Promise.all(checkouts.filter(existsSync).map((root) => new Git(root, env).text(args)));
+    const hidden = await Promise.all(checkouts.filter(({ cwd }) => existsSync(cwd)).map((git) => git.text(args)));
     found[hidden.some(Boolean) ? "needed" : "idle"].push(line);
   }
   return found;

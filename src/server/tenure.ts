@@ -4,6 +4,7 @@ import { writeFileSync } from "atomically";
 import { buildExecutable, isNewerBuild, thisBuild } from "../os/build.ts";
 import { errorMessage } from "../os/errors.ts";
 import { ifPresent, removeFile } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import { processTable } from "../os/process-table.ts";
@@ -21,7 +22,6 @@ import {
   TRIAL_MS,
 } from "../room/succession.ts";
 import type { Hello } from "../rpc/protocol.ts";
-import { takeLock } from "../store/lock.ts";
 import type { Schema } from "../store/store.ts";
 import { restoreSnapshot, takeSnapshot } from "./snapshot.ts";
 

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { loadConfig } from "../config/load.ts";
 import { UserError } from "../os/errors.ts";
 import { makeDirectory } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
-import { takeLock } from "../store/lock.ts";
 import { openBoard, saveEdit } from "./board-file.ts";
 import { checkoutAt, recordEdit } from "./record.ts";
 

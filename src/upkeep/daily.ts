@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 import { buildExecutable } from "../os/build.ts";
 import { makeDirectory } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
-import { takeLock } from "../store/lock.ts";
 import { roomStamps, Stamp } from "./stamps.ts";
 
 interface Parts {

@@ -11,8 +11,8 @@ import { findStateDirectory, type KnownRoom, knownRooms, recordPath } from "../r
 import type { Workspace } from "../room/workspace.ts";
 import { openStore } from "../store/damage.ts";
 import type { Schema, Store } from "../store/store.ts";
-import { trashRoot } from "../worktrees/sweep.ts";
 import { entryPaths, readEntry, writeEntry } from "../worktrees/trash/entry.ts";
+import { trashRoot } from "../worktrees/trash/place.ts";
 import type { Removal } from "./removal.ts";
 import { roomStamps } from "./stamps.ts";
 import { withoutServer } from "./teardown.ts";

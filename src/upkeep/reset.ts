@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { shortLinks } from "../launch/sweep.ts";
 import { listDirectory } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { type Env, isWithin } from "../os/paths.ts";
 import { roomPaths } from "../room/paths.ts";
 import { recordPath } from "../room/record.ts";
 import { findDamage, setAside, setAsideFiles } from "../store/damage.ts";
-import { takeLock } from "../store/lock.ts";
 import { archiveDirectory, rotateEvents } from "./events.ts";
 import type { Amount, Removal } from "./removal.ts";
 import { roomStamps } from "./stamps.ts";

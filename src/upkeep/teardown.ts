@@ -4,12 +4,12 @@ import type { Session } from "../mux/multiplexer.ts";
 import { multiplexer } from "../mux/registry.ts";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { listDirectory, removeFile } from "../os/files.ts";
+import { takeLock } from "../os/lock.ts";
 import { endProcesses, type ProcessId, processTree } from "../os/process.ts";
 import { processTable } from "../os/process-table.ts";
 import { roomPaths } from "../room/paths.ts";
 import { readRecord } from "../room/record.ts";
 import { listSpool } from "../spool/open-rooms.ts";
-import { takeLock } from "../store/lock.ts";
 import type { Removal } from "./removal.ts";
 
 export interface Teardown {

@@ -1,5 +1,6 @@
 import type { Agent } from "../fleet/agent.ts";
 import type { Fleet } from "../fleet/fleet.ts";
+import { exitCodeOf } from "../fleet/intake.ts";
 import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
 import { gitDirectories } from "../git/checkout.ts";
@@ -30,9 +31,12 @@ interface Row {
 /** A dying multiplexer closes its panes before it goes, and a stopped agent's processes take a moment to end. */
 const SETTLE_MS = 2500;
 
-/** An exit that its launch lived to report is a quit or a crash. A closing pane sends a hang-up, signal 1. */
+/** The exit code after the signal that a closing pane sends. */
+const HUNG_UP = 129;
+
+/** Any other exit that its launch lived to report is a quit or a crash. */
 function endedByItself({ ended }: Agent): boolean {
-  return ended?.source === "launch" || /^(exited with code|ended by signal (?!1$))/.test(ended?.cause ?? "");
+  return ended?.source === "launch" || (exitCodeOf(ended) ?? HUNG_UP) !== HUNG_UP;
 }
 
 /**

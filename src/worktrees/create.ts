@@ -61,7 +61,7 @@ export async function createInTurn(
 
   const wanted = request.branch ?? name;
   const { branch, settings, push } = pull
-    ? await pullBranch(git, refs, pull, wanted)
+    ? await pullBranch(repository, refs, pull, wanted)
     : { branch: wanted, settings: [], push: undefined };
   if (refs.branch(branch)) await refuseCheckedOut(repository, refs, branch);
   const { start, ...base } = pull
@@ -124,5 +124,10 @@ async function pullFooting({ git }: Repository, refs: Refs, branch: string, pull
   const trunk = refs.trunk();
   // With no trunk, the first parent stands in: the head itself would make the pull request look landed.
   const fork = await (trunk ? git.ask(["merge-base", trunk.commit, pull.commit]) : git.commitOf(`${pull.commit}^`));
-  return { baseRef: trunk?.name ?? null, baseCommit: fork ?? pull.commit, start: pull.commit };
+  return {
+    baseRef: trunk?.name ?? null,
+    baseCommit: fork ?? pull.commit,
+    start: pull.commit,
+    ...(existing && { borrowed: true }),
+  };
 }

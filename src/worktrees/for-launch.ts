@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Refs } from "../git/refs.ts";
 import { UserError } from "../os/errors.ts";
+import { shellLine } from "../os/shell.ts";
 import { type Created, createInTurn, prepare, type TreeRequest } from "./create.ts";
 import { laneOf } from "./name.ts";
 import { type FetchedPull, namePull, pullBranch } from "./pull-request.ts";
@@ -75,7 +76,7 @@ function enter({ path, mark }: LinkedTree): LaunchTree {
   throw new UserError("failed", `the worktree's directory ${path} is gone`, {
     fix: mark
       ? `put it back, or run \`rimz worktree remove ${mark.name}\``
-      : "put it back, or run `git worktree prune`",
+      : `put it back, or run \`${shellLine(["git", "worktree", "remove", path])}\``,
   });
 }
 
@@ -83,7 +84,7 @@ function enter({ path, mark }: LinkedTree): LaunchTree {
 async function holderOfBranch(repository: Repository, pull: FetchedPull, name: string | undefined) {
   if (typeof pull.upstream === "string") return undefined;
   const refs = await Refs.read(repository.git);
-  const { branch } = await pullBranch(repository.git, refs, pull, "");
+  const { branch } = await pullBranch(repository, refs, pull, "");
   const tree = repository.find((await checkoutOf(repository, refs, branch)) ?? "");
   const isNamed = tree && (name === undefined || laneOf(name) === laneOf(tree.mark.name));
   return isNamed && (tree.mark.pr ?? pull.number) === pull.number ? tree : undefined;

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { shortName } from "../git/refs.ts";
-import { isDirty } from "../git/status.ts";
+import { isDirty, isDirtyThroughout } from "../git/status.ts";
 import { Landing } from "./landing.ts";
 import { type Repository, readJson } from "./repository.ts";
 import { settled } from "./turn.ts";
@@ -28,7 +28,9 @@ export async function listTrees(repository: Repository): Promise<ListedTree[]> {
   const listed = await Promise.all(
     trees.map(async (tree): Promise<ListedTree> => {
       const { path, mark } = tree;
-      const dirty = existsSync(join(path, ".git")) ? isDirty(repository.git.at(path)).catch(() => null) : null;
+      // The search for submodules reads the index a second time.
+      const look = existsSync(join(path, ".gitmodules")) ? isDirtyThroughout : isDirty;
+      const dirty = existsSync(join(path, ".git")) ? look(repository.gitIn(tree)).catch(() => null) : null;
       const landing = await reading;
       const { branch, commit } = await landing.headOf(tree);
       const landed = await landing.hasLanded(commit, mark);

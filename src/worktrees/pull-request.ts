@@ -3,6 +3,7 @@ import type { Git } from "../git/git.ts";
 import type { Refs } from "../git/refs.ts";
 import { UserError } from "../os/errors.ts";
 import { shellLine } from "../os/shell.ts";
+import type { Repository } from "./repository.ts";
 
 export interface PullRequest {
   number: number;
@@ -61,7 +62,10 @@ export async function fetchPull(git: Git, pull: PullRequest, reviewOnly: boolean
 }
 
 function fetch(git: Git, refspec: string) {
-  return git.run(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", refspec], FETCH);
+  return git.run(
+    ["fetch", "--quiet", "--no-tags", "--no-auto-gc", "--no-recurse-submodules", "origin", refspec],
+    FETCH,
+  );
 }
 
 async function findUpstream(git: Git, { number, url, origin }: PullRequest): Promise<Upstream | string> {
@@ -87,20 +91,23 @@ export async function isBranchName(git: Git, name: string): Promise<boolean> {
 }
 
 /** The local branch for a pull request, the settings that make `git push` reach it, and what to say of that. */
-export async function pullBranch(git: Git, refs: Refs, { upstream }: FetchedPull, fallback: string) {
+export async function pullBranch({ git, config }: Repository, refs: Refs, { upstream }: FetchedPull, fallback: string) {
   if (typeof upstream === "string") return { branch: fallback, settings: [], push: `not set up: ${upstream}` };
   const { remote, owner } = upstream;
   const isTaken =
     owner !== undefined &&
     refs.branch(upstream.branch) !== undefined &&
     (await git.ask(["config", "--get", `branch.${upstream.branch}.remote`])) !== remote;
-  const branch = isTaken ? `${owner}/${upstream.branch}` : upstream.branch;
+  // Under a trunk's name, its commits would be what every other tree has to land on.
+  const names = [...(isTaken ? [] : [upstream.branch]), ...(owner ? [`${owner}/${upstream.branch}`] : [])];
+  const branch = names.find((name) => !refs.couldBeTrunk(name, config["sidebar.trunk"])) ?? fallback;
   const settings = Object.entries({ remote, pushRemote: remote, merge: `refs/heads/${upstream.branch}` }).map(
     ([key, value]): [string, string] => [`branch.${branch}.${key}`, value],
   );
   const shown = remote.replace(/(?<=^https?:\/\/)[^/]*@/, "");
-  const push = isTaken
-    ? shellLine(["git", "push", shown, `HEAD:${upstream.branch}`])
-    : `to ${upstream.branch} of ${shown}`;
+  const push =
+    branch !== upstream.branch
+      ? shellLine(["git", "push", shown, `HEAD:${upstream.branch}`])
+      : `to ${upstream.branch} of ${shown}`;
   return { branch, settings, push };
 }

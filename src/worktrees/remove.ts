@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { Landing } from "./landing.ts";
 import type { Repository, Tree } from "./repository.ts";
@@ -46,7 +45,8 @@ export function removeTree(
     const dropsBranch = isOurs && (mode === "forced" || (await landing.hasLanded(branch.commit, mark)) === true);
     if (dryRun) return { outcome: "removed", tree, usage, entry: undefined, branchDeleted: dropsBranch };
     const entry = await discard(repository, tree, { refs: landing.refs, dropsBranch });
-    await emptyExpired(repository);
+    // The tree is gone and its lane must still be closed. A sweep reports what cannot be emptied.
+    await emptyExpired(repository).catch(() => {});
     const branchDeleted = (await repository.git.commitOf(`refs/heads/${mark.branch}`)) === undefined;
     return { outcome: "removed", tree, usage, entry, branchDeleted };
   });
@@ -81,10 +81,6 @@ export async function sweepTrees(
     }
   }
   if (dryRun || only !== undefined) return swept;
-  await inTurn(repository, async () => {
-    await emptyExpired(repository);
-    // Git would forget a tree of ours whose directory is missing, with its index and its detached commits.
-    if (repository.trees().every(({ path }) => existsSync(path))) await repository.git.text(["worktree", "prune"]);
-  });
+  await inTurn(repository, () => emptyExpired(repository));
   return swept;
 }

@@ -1,19 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { writeFileSync } from "atomically";
 import * as v from "valibot";
 import type { Config } from "../config/keys.ts";
-import { ancestors, findCheckout, gitDirectories } from "../git/checkout.ts";
-import { Git } from "../git/git.ts";
+import { ancestors, findCheckout, gitDirectories, linkedCheckouts } from "../git/checkout.ts";
+import { CheckoutGit, Git } from "../git/git.ts";
 import { UserError } from "../os/errors.ts";
-import { listDirectory, readText } from "../os/files.ts";
+import { readText } from "../os/files.ts";
 import { type Env, rimzHome, userHome } from "../os/paths.ts";
-import { workspaceId } from "../room/workspace.ts";
 import { laneOf } from "./name.ts";
+import { trashOf } from "./trash/place.ts";
 
 const MARK = "rimz-worktree.json";
 
-const MarkSchema = v.object({
+export const MarkSchema = v.object({
   name: v.string(),
   branch: v.string(),
   /** The branch was there before the tree, so it outlives it. */
@@ -68,7 +68,7 @@ export class Repository {
   constructor(
     directory: string,
     readonly env: Env,
-    readonly config: Pick<Config, "agents.worktree.dir" | "agents.worktree.base">,
+    readonly config: Pick<Config, "agents.worktree.dir" | "agents.worktree.base" | "sidebar.trunk">,
   ) {
     const checkout = findCheckout(directory);
     if (!checkout) {
@@ -92,16 +92,16 @@ export class Repository {
   }
 
   get trashDirectory(): string {
-    return join(rimzHome(this.env), "trash", workspaceId(this.root));
+    return trashOf(rimzHome(this.env), this.root);
+  }
+
+  gitIn({ path, admin }: Omit<LinkedTree, "mark">): CheckoutGit {
+    return new CheckoutGit(path, this.env, { own: admin, common: this.common });
   }
 
   /** Ours and those made by hand, whether or not their directory is still there. */
   linkedTrees(): LinkedTree[] {
-    return listDirectory(join(this.common, "worktrees")).flatMap((name) => {
-      const admin = join(this.common, "worktrees", name);
-      const dotGit = readText(join(admin, "gitdir"))?.trim();
-      return dotGit ? [{ path: dirname(resolve(admin, dotGit)), admin, mark: readMark(admin) }] : [];
-    });
+    return linkedCheckouts(this.common).map((tree) => ({ ...tree, mark: readMark(tree.admin) }));
   }
 
   /** Ours, by name. */

@@ -2,17 +2,19 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Fleet } from "../fleet/fleet.ts";
 import type { Places } from "../fleet/places.ts";
-import { gitDirectories } from "../git/checkout.ts";
-import { Git } from "../git/git.ts";
+import { checkoutsOf, type GitDirectories } from "../git/checkout.ts";
+import { CheckoutGit } from "../git/git.ts";
 import { trunkCandidates } from "../git/refs.ts";
 import { type GitStanding, type Reading, readStanding } from "../git/standing.ts";
 import { Emitter } from "../os/emitter.ts";
 import { ifPresent } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
 import { type Watch, watchPath } from "../os/watch.ts";
+import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
 
 interface Followed {
+  directories: GitDirectories;
   reading?: Reading | undefined;
   watch: Watch;
   /** When it may be read again. */
@@ -55,7 +57,7 @@ export class Standings {
   private isReading = false;
 
   constructor(
-    private readonly parts: { fleet: Fleet; places: Places; settings: Settings },
+    private readonly parts: { fleet: Fleet; places: Places; room: Room; settings: Settings },
     private readonly environment: () => Env,
   ) {
     const { fleet, places, settings } = parts;
@@ -90,11 +92,13 @@ export class Standings {
       this.followed.delete(checkout);
       this.stale.delete(checkout);
     }
-    for (const checkout of checkouts) {
-      const directories = !this.followed.has(checkout) && ifPresent(() => gitDirectories(checkout));
+    const added = [...checkouts].filter((checkout) => !this.followed.has(checkout));
+    const known = added.length > 0 ? ifPresent(() => checkoutsOf(this.parts.room.record.root)) : undefined;
+    for (const checkout of added) {
+      const directories = known?.get(checkout);
       if (!directories) continue;
       const watch = watchFiles(directories.own, [...OWN_FILES, REFTABLE], () => this.touch(checkout));
-      this.followed.set(checkout, { watch, restsUntil: 0 });
+      this.followed.set(checkout, { directories, watch, restsUntil: 0 });
       if (!this.trunk) this.watchTrunk(directories.common);
       this.touch(checkout);
     }
@@ -132,7 +136,7 @@ export class Standings {
     if (followed) {
       this.isReading = true;
       const [began, before] = [Date.now(), followed.reading];
-      const git = new Git(checkout, this.environment());
+      const git = new CheckoutGit(checkout, this.environment(), followed.directories);
       // A checkout that is being removed, or that Git cannot read, has a bare header.
       followed.reading = await readStanding(git, this.trunk?.name, before).catch(() => undefined);
       const rest = Math.min(REST_MS.most, Math.max(REST_MS.least, REST_FACTOR * (Date.now() - began)));

@@ -1,7 +1,7 @@
-import { Database } from "bun:sqlite";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode, UserError } from "../os/errors.ts";
+import { UserError } from "../os/errors.ts";
+import { takeLock } from "../os/lock.ts";
 import { settleCreation } from "./add.ts";
 import { journalPath, readJournal, writeJournal } from "./journal.ts";
 import type { Repository } from "./repository.ts";
@@ -15,19 +15,7 @@ const PATIENCE_MS = 600_000;
  * another is half way through adding. What a killed predecessor left is finished or undone first.
  */
 export async function inTurn<Result>(repository: Repository, work: () => Promise<Result>): Promise<Result> {
-  mkdirSync(join(repository.common, "rimz"), { recursive: true });
-  // SQLite's file lock ends with its process. It is tried and never waited for, because a server's loop must go on.
-  using lock = new Database(join(repository.common, "rimz", "lock"));
-  for (const deadline = Date.now() + PATIENCE_MS; !tryLock(lock); await Bun.sleep(10 + 20 * Math.random())) {
-    if (Date.now() < deadline) continue;
-    throw new UserError(
-      "failed",
-      `another command has been changing the worktrees of ${repository.root} for 10 minutes`,
-      {
-        fix: "let it finish, or end it",
-      },
-    );
-  }
+  using _turn = await waitForTurn(repository);
   const left = readJournal(repository);
   if (left?.step === "create") await settleCreation(repository, left);
   if (left?.step === "remove") await settleRemoval(repository, left);
@@ -41,12 +29,14 @@ export async function settled(repository: Repository): Promise<void> {
   if (existsSync(journalPath(repository))) await inTurn(repository, async () => {});
 }
 
-function tryLock(lock: Database): boolean {
-  try {
-    lock.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-    return true;
-  } catch (error) {
-    if (errorCode(error) === "SQLITE_BUSY") return false;
-    throw error;
+async function waitForTurn({ common, root }: Repository): Promise<Disposable> {
+  mkdirSync(join(common, "rimz"), { recursive: true });
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(10 + 20 * Math.random())) {
+    // With no patience of the lock's own, because a server's loop must go on.
+    const lock = takeLock(join(common, "rimz", "lock"), 0);
+    if (lock) return lock;
   }
+  throw new UserError("failed", `another command has been changing the worktrees of ${root} for 10 minutes`, {
+    fix: "let it finish, or end it",
+  });
 }

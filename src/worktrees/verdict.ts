@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isDirty, isMidOperation } from "../git/status.ts";
+import type { Git } from "../git/git.ts";
+import { isDirtyThroughout, isMidOperation } from "../git/status.ts";
 import { listDirectory } from "../os/files.ts";
 import { isWithin } from "../os/paths.ts";
-import { readBoard, stageIn } from "./board.ts";
+import { DONE, readBoard, stageIn } from "./board.ts";
 import type { Landing } from "./landing.ts";
 import type { Repository, Tree } from "./repository.ts";
 
@@ -17,8 +18,6 @@ export interface Usage {
   awaited: boolean;
 }
 
-export const UNUSED: Usage = { agents: [], panes: [], holds: [], awaited: false };
-
 export interface Reason {
   code: "locked" | "in_use" | "held" | "uncommitted_changes" | "unlanded" | "unknown" | "recent";
   text: string;
@@ -28,6 +27,16 @@ export interface Reason {
 export type Mode = "automatic" | "asked" | "forced";
 
 const DAY_MS = 86_400_000;
+
+/** The reasons that still count for a tree whose own work has just ended, where its youth says nothing. */
+export function beyondYouth(reasons: Reason[]): Reason[] {
+  return reasons.filter(({ code }) => code !== "recent");
+}
+
+/** Whether a forced removal may be offered: all that is at stake is work that the trash keeps, and nobody needs it. */
+export function mayOfferForce(reasons: Reason[]): boolean {
+  return reasons.length > 0 && !reasons.some(({ code }) => code === "in_use" || code === "locked" || code === "held");
+}
 
 export function holdersOf({ agents, panes, awaited }: Usage): string[] {
   return [...agents.map(({ handle }) => handle), ...panes.map((id) => `pane ${id}`), ...(awaited ? ["a launch"] : [])];
@@ -51,14 +60,15 @@ export async function reasonsToKeep(
   if (holders.length > 0) keep("in_use", `it is in use by ${holders.join(", ")}`);
   if (mode === "automatic") {
     for (const hold of usage.holds) keep("held", hold);
-    const stage = stageOf(path);
-    if (stage !== undefined && stage !== "Done") keep("held", `its board is at ${stage}`);
+    const board = boardHold(path);
+    if (board !== undefined) keep("held", board);
     // Its disk may only be unmounted.
     if (!existsSync(path)) keep("unknown", "its directory is missing");
   }
 
-  const git = repository.git.at(path);
-  const dirty = existsSync(path) && (existsSync(join(path, ".git")) ? await isDirty(git).catch(() => null) : null);
+  const git = repository.gitIn(tree);
+  const dirty =
+    existsSync(path) && (existsSync(join(path, ".git")) ? await isDirtyThroughout(git).catch(() => null) : null);
   if (dirty) keep("uncommitted_changes", "it has uncommitted changes");
   if (dirty === null) keep("unknown", "Git cannot read its status");
   if (isMidOperation(admin)) keep("uncommitted_changes", "a rebase, merge or cherry-pick is under way");
@@ -73,17 +83,24 @@ export async function reasonsToKeep(
       keep("unlanded", `its submodule ${basename(module)} has commits or stashes that are nowhere else`);
   }
 
-  if (mode === "automatic" && reasons.length === 0 && (await isRecent(repository, tree, commit)))
+  if (mode === "automatic" && reasons.length === 0 && (await isRecent(git, tree, commit)))
     keep("recent", "it is under a day old, and no work has landed from it since");
   return reasons;
 }
 
-async function isRecent({ git }: Repository, { path, mark }: Tree, tip: string | undefined): Promise<boolean> {
+async function isRecent(git: Git, { mark }: Tree, tip: string | undefined): Promise<boolean> {
   if (Date.now() - (mark.restoredAt ?? 0) < DAY_MS) return true;
   if (Date.now() - mark.createdAt >= DAY_MS) return false;
   // A tree that only caught up with its base has moved too, so its own record must show a commit.
-  const moves = await git.at(path).ask(["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--"]);
+  const moves = await git.ask(["log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--"]);
   return tip === mark.baseCommit || !/^(commit|cherry-pick|revert|am)\b/m.test(moves ?? "");
+}
+
+/** A board is work under way until it says otherwise. */
+function boardHold(path: string): string | undefined {
+  const stage = stageOf(path);
+  if (stage !== undefined) return stage === DONE ? undefined : `its board is at ${stage}`;
+  return readBoard(path).trim() === "" ? undefined : "its board has no stage yet";
 }
 
 /** The stage on a team's board, without its owner. */

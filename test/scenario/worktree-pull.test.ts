@@ -144,3 +144,28 @@ test("a fresh base is origin's default branch as last fetched, and is not tracke
   });
   expect(await box.sh("git status --porcelain; git config branch.a.remote || :")).toBe("");
 });
+
+test("a branch that was there before a pull request's tree outlives it", async () => {
+  await using box = await forge("git.example.test");
+  await box.sh("git branch develop");
+  await box.ok(["worktree", "new", "--from-pr", "1", "--branch", "develop"]);
+  await box.sh("git merge -q develop");
+  expect(await box.json(["worktree", "remove", "pr-1"])).toMatchObject({ branch_deleted: false });
+  expect(await box.sh("git show develop:one")).toBe("1");
+});
+
+test("no pull request gets a branch that could be taken for the trunk", async () => {
+  await using box = await forge("github.com");
+  box.write(".rimz/config.toml", '[sidebar]\ntrunk = "stable"\n');
+  await box.sh(`git branch -m work; git update-ref refs/remotes/origin/dev HEAD
+    git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/dev`);
+  const branchOf = async (tree: string, headRefName: string, isCrossRepository: boolean) => {
+    const fork = { headRepository: { name: "app" }, headRepositoryOwner: { login: "ann" } };
+    const answer = JSON.stringify({ headRefName, isCrossRepository, ...fork });
+    box.write(join(box.bin, "gh"), `#!/bin/sh\necho '${answer}'\n`, 0o755);
+    return (await box.json(["worktree", "new", tree, "--from-pr", "2"])).branch;
+  };
+  for (const name of ["main", "Master", "dev", "stable"])
+    expect(await branchOf(`of-${name}`, name, true)).toBe(`ann/${name}`);
+  expect(await branchOf("own", "main", false)).toBe("own");
+});

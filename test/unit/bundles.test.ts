@@ -73,4 +73,5 @@ test("a bundle from a repository brings what it uses, at the ref that is named",
   expect(settings).toMatchObject({ subagents: ["scout"], prompts: { base: { text: "My base." } } });
   expect(JSON.stringify(settings)).not.toContain("SECRET");
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+  expect(readdirSync(join(box.home, ".rimz/cache")).filter((name) => name.startsWith("bundles-"))).toEqual([]);
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { takeLock } from "../../src/os/lock.ts";
 import { callsSchema, decideOnce } from "../../src/rpc/calls.ts";
-import { takeLock } from "../../src/store/lock.ts";
 import { Store } from "../../src/store/store.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 

@@ -4,7 +4,7 @@ import { replaceProcess } from "../../os/run.ts";
 import { shellLine } from "../../os/shell.ts";
 import { removeTree } from "../../worktrees/remove.ts";
 import { RoomLink } from "../../worktrees/room-link.ts";
-import type { Mode, Reason } from "../../worktrees/verdict.ts";
+import { beyondYouth, type Mode, mayOfferForce, type Reason } from "../../worktrees/verdict.ts";
 import type { Context } from "../context.ts";
 import { keptLine, removedLines } from "../worktree/receipt.ts";
 import { repositoryOf } from "../worktree/repository.ts";
@@ -12,7 +12,8 @@ import { choose } from "./choice.ts";
 import { canceled, type Tree } from "./worktree.ts";
 
 function judge({ path }: Tree, context: Context, mode: Mode, dryRun: boolean) {
-  const repository = repositoryOf({ ...context, root: path });
+  // The launch's repository. The tree's own `.git` is whatever its agents have left there.
+  const repository = repositoryOf(context);
   const room = new RoomLink(repository);
   return { room, judged: removeTree(repository, path, { mode, room, dryRun }) };
 }
@@ -20,7 +21,7 @@ function judge({ path }: Tree, context: Context, mode: Mode, dryRun: boolean) {
 /** What there is still to lose in a tree, or who needs it. */
 async function reasonsToKeep(tree: Tree, context: Context): Promise<Reason[]> {
   const judged = await judge(tree, context, "automatic", true).judged;
-  return judged.outcome === "kept" ? judged.reasons.filter(({ code }) => code !== "recent") : [];
+  return judged.outcome === "kept" ? beyondYouth(judged.reasons) : [];
 }
 
 async function remove(tree: Tree, context: Context, mode: Mode): Promise<void> {
@@ -58,8 +59,7 @@ export async function settleClosed(
 export async function settleAfterRun(tree: Tree, context: Context): Promise<void> {
   // The room may have swept it meanwhile.
   const reasons = await reasonsToKeep(tree, context).catch(() => []);
-  if (reasons.length === 0 || reasons.some(({ code }) => code === "in_use" || code === "locked" || code === "held"))
-    return;
+  if (!mayOfferForce(reasons)) return;
   const question = `The worktree ${tree.lane}: ${reasons.map(({ text }) => text).join("; ")}.`;
   const choice = await choose(question, ["keep", "remove", "shell"], "keep");
   if (choice === "remove") await remove(tree, context, "forced");

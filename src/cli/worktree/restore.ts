@@ -1,7 +1,7 @@
 import { formatAge, formatBytes } from "../../term/format.ts";
 import { span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
-import { type Entry, KEEP_MS, trashEntries } from "../../worktrees/trash/entry.ts";
+import { damagedEntries, type Entry, KEEP_MS, trashEntries } from "../../worktrees/trash/entry.ts";
 import { restoreEntry } from "../../worktrees/trash/restore.ts";
 import { inTurn, settled } from "../../worktrees/turn.ts";
 import { defineCommand, json, optional } from "../command.ts";
@@ -19,6 +19,8 @@ export const command = defineCommand({
   async run({ name }, context) {
     const { out } = context;
     const repository = repositoryOf(context);
+    for (const directory of damagedEntries(repository))
+      out.warn(`the record of ${directory} is damaged, so it cannot be restored`, "copy what you need from its files/");
     if (name === undefined) {
       await settled(repository);
       return listTrash(trashEntries(repository), out);

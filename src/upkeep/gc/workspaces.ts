@@ -2,11 +2,11 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorMessage } from "../../os/errors.ts";
 import { ifPresent, listDirectory } from "../../os/files.ts";
+import { takeLock } from "../../os/lock.ts";
 import { type ListedRoom, listRooms } from "../../room/listing.ts";
 import { roomPaths } from "../../room/paths.ts";
 import { readRecord, recordPath } from "../../room/record.ts";
 import { setAsideFiles } from "../../store/damage.ts";
-import { takeLock } from "../../store/lock.ts";
 import { DAY_MS, roomStamps } from "../stamps.ts";
 import type { Failure, Scope } from "./scope.ts";
 

@@ -9,11 +9,12 @@ import { type Env, tilde } from "../../os/paths.ts";
 import { knownRooms } from "../../room/record.ts";
 import { Repository } from "../../worktrees/repository.ts";
 import { readEntry } from "../../worktrees/trash/entry.ts";
+import { trashRoot } from "../../worktrees/trash/place.ts";
 import type { Item, Step } from "./step.ts";
 
 /** What we added to the repositories that we know: those of rooms, of the trash, and of the caller's directory. */
 export const repositories: Step = async ({ env, cwd, removal: { home } }) => {
-  const trash = join(home, "trash");
+  const trash = trashRoot(home);
   const trashed = listDirectory(trash).flatMap((project) =>
     listDirectory(join(trash, project)).flatMap((id) => readEntry(join(trash, project, id))?.admin ?? []),
   );
@@ -27,8 +28,9 @@ export const repositories: Step = async ({ env, cwd, removal: { home } }) => {
 async function itemsOf(repository: Repository, env: Env): Promise<Item[]> {
   const { root, common } = repository;
   // A bare repository has no files of its own.
-  const checkouts = [...(root === common ? [] : [root]), ...repository.linkedTrees().map(({ path }) => path)];
-  const survey = () => ourExcludes(common, checkouts, env);
+  const trees = [...(root === common ? [] : [{ path: root, admin: common }]), ...repository.linkedTrees()];
+  const checkouts = trees.map((tree) => repository.gitIn(tree));
+  const survey = () => ourExcludes(common, checkouts);
   const { idle, needed } = await survey();
   const file = tilde(excludeFile(common), env);
   const items: Item[] = [];

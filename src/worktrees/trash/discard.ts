@@ -5,7 +5,7 @@ import { errorMessage, UserError } from "../../os/errors.ts";
 import { makeDirectory } from "../../os/files.ts";
 import { type Moving, writeJournal } from "../journal.ts";
 import type { Repository, Tree } from "../repository.ts";
-import { deleteEntry, type Entry, entryPaths, readEntry, unregister, writeEntry } from "./entry.ts";
+import { deleteEntry, type Entry, entryPaths, readOwnEntry, unregister, writeEntry } from "./entry.ts";
 import { erase, mirror } from "./files.ts";
 import { packStaged, pinCommits, type Survey, survey } from "./survey.ts";
 
@@ -57,10 +57,12 @@ export async function discard(
   }
 }
 
-async function keepFiles({ git }: Repository, { path, admin, aside, entry }: Moving<"remove">) {
+async function keepFiles(repository: Repository, { path, admin, aside, entry }: Moving<"remove">) {
   const paths = entryPaths(entry);
   const began = Date.now() - CLOCK_SLACK_MS;
-  const { unchanged, ignoredDirectories } = existsSync(join(path, ".git")) ? await survey(git.at(path)) : NOTHING_KNOWN;
+  const { unchanged, ignoredDirectories } = existsSync(join(path, ".git"))
+    ? await survey(repository.gitIn({ path, admin }))
+    : NOTHING_KNOWN;
   const adminBytes = mirror(admin, paths.admin, (name) => (name.endsWith(".lock") ? "drop" : "keep")).keptBytes;
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return { bytes: 0, keptBytes: adminBytes, leftOut: [] };
@@ -92,7 +94,7 @@ async function settingsOf({ git }: Repository, branch: string): Promise<[string,
 /** Deletes a tree whose snapshot is whole, and otherwise puts it back. Each step can be done again. */
 export async function settleRemoval(repository: Repository, plan: Moving<"remove">): Promise<void> {
   const { path, admin, aside } = plan;
-  const entry = readEntry(plan.entry);
+  const entry = readOwnEntry(plan.entry);
   if (!entry) {
     if (existsSync(aside) && existsSync(path)) {
       throw new UserError("failed", `a removal that was cut short left ${path} in ${aside}, and its place is taken`, {

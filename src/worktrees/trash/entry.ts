@@ -1,31 +1,34 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeFileSync } from "atomically";
-import type { Head } from "../../git/refs.ts";
-import { listDirectory, readText } from "../../os/files.ts";
-import type { LinkedTree, Mark, Repository } from "../repository.ts";
+import * as v from "valibot";
+import { UserError } from "../../os/errors.ts";
+import { listDirectory } from "../../os/files.ts";
+import { type LinkedTree, MarkSchema, type Repository, readJson } from "../repository.ts";
 import { erase } from "./files.ts";
 
 export const KEEP_MS = 30 * 86_400_000;
 
-/** A removed tree. Its directory also holds the parts that `entryPaths` names. */
-export interface Entry {
-  id: string;
-  mark: Mark;
-  path: string;
-  admin: string;
-  head: Head;
+const EntrySchema = v.object({
+  id: v.string(),
+  mark: MarkSchema,
+  path: v.string(),
+  admin: v.string(),
+  head: v.object({ branch: v.nullable(v.string()), commit: v.optional(v.string()) }),
   /** Where the tree's own branch was, and its Git settings. */
-  branchTip: string | undefined;
-  branchSettings: [string, string][];
-  dropsBranch: boolean;
-  removedAt: number;
+  branchTip: v.optional(v.string()),
+  branchSettings: v.array(v.tuple([v.string(), v.string()])),
+  dropsBranch: v.boolean(),
+  removedAt: v.number(),
   /** The size of the tree that was removed, and of what is kept of it. */
-  bytes: number;
-  keptBytes: number;
+  bytes: v.number(),
+  keptBytes: v.number(),
   /** The wholly ignored directories, which are not kept. */
-  leftOut: string[];
-}
+  leftOut: v.array(v.string()),
+});
+
+/** A removed tree. Its directory also holds the parts that `entryPaths` names. */
+export type Entry = v.InferOutput<typeof EntrySchema>;
 
 export function entryPaths(directory: string) {
   return {
@@ -47,9 +50,32 @@ export function refPrefix(directory: string): string {
   return `refs/rimz/trash/${basename(directory)}`;
 }
 
+/** Undefined where the record is missing or damaged, so that one entry's trouble is no other's. */
 export function readEntry(directory: string): Entry | undefined {
-  const text = readText(entryPaths(directory).record);
-  return text ? JSON.parse(text) : undefined;
+  try {
+    return readJson(entryPaths(directory).record, EntrySchema);
+  } catch {
+    return undefined;
+  }
+}
+
+/** For the removal that wrote it, which takes a missing record as leave to delete the snapshot. A damaged one throws. */
+export function readOwnEntry(directory: string): Entry | undefined {
+  const { record } = entryPaths(directory);
+  const entry = readJson(record, EntrySchema);
+  if (entry || !existsSync(record)) return entry;
+  throw new UserError("failed", `a removal was cut short, and its record ${record} is damaged`, {
+    fix: `copy ${directory} to a safe place, then delete that record, and the removal is undone`,
+  });
+}
+
+/** The directories whose record cannot be read. They never expire. */
+export function damagedEntries({ trashDirectory }: Repository): string[] {
+  return entryDirectories(trashDirectory).filter((each) => existsSync(entryPaths(each).record) && !readEntry(each));
+}
+
+function entryDirectories(trashDirectory: string): string[] {
+  return listDirectory(trashDirectory).map((id) => join(trashDirectory, id));
 }
 
 export function writeEntry(directory: string, entry: Entry): void {
@@ -58,8 +84,8 @@ export function writeEntry(directory: string, entry: Entry): void {
 
 /** Newest first. */
 export function trashEntries({ trashDirectory }: Repository): Entry[] {
-  return listDirectory(trashDirectory)
-    .flatMap((id) => readEntry(join(trashDirectory, id)) ?? [])
+  return entryDirectories(trashDirectory)
+    .flatMap((directory) => readEntry(directory) ?? [])
     .sort((a, b) => b.removedAt - a.removedAt);
 }
 
@@ -76,7 +102,13 @@ export async function unregister(repository: Repository, { admin, path }: Omit<L
   if (owner === path && !existsSync(join(path, ".git"))) await erase(admin);
 }
 
+/** The directories of a repository's entries that have had their time. */
+export function expiredEntries(trashDirectory: string): string[] {
+  return entryDirectories(trashDirectory).filter(
+    (each) => Date.now() - (readEntry(each)?.removedAt ?? Infinity) > KEEP_MS,
+  );
+}
+
 export async function emptyExpired(repository: Repository): Promise<void> {
-  for (const { id, removedAt } of trashEntries(repository))
-    if (Date.now() - removedAt > KEEP_MS) await deleteEntry(repository, join(repository.trashDirectory, id));
+  for (const directory of expiredEntries(repository.trashDirectory)) await deleteEntry(repository, directory);
 }

@@ -26,7 +26,7 @@ export async function restoreEntry(repository: Repository, name: string): Promis
   // Submodules name this directory, so no other will do.
   if (existsSync(admin)) {
     throw new UserError("failed", `Git has another worktree named ${basename(admin)}`, {
-      fix: "remove that one, or run `git worktree prune` if its directory is gone",
+      fix: "find it with `git worktree list`, and remove it with `git worktree remove`",
     });
   }
   const directory = join(repository.trashDirectory, id);
@@ -49,13 +49,12 @@ async function assemble(repository: Repository, entry: Entry, plan: Moving<"rest
   await erase(aside);
   mkdirSync(aside, { recursive: true });
   mirror(kept.admin, admin);
-  const inTree = [`--git-dir=${admin}`, `--work-tree=${aside}`];
-  if (branch !== entry.head.branch) await git.text([...inTree, "symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  const inTree = repository.gitIn({ path: aside, admin });
+  if (branch !== entry.head.branch) await inTree.text(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
   const renamed = branch !== null && branch !== entry.head.branch && { branch, borrowed: false };
   writeMark(admin, { ...entry.mark, ...renamed, restoredAt: Date.now() });
 
-  const checkOut = (...args: string[]) =>
-    git.at(aside).text([...inTree, "checkout-index", ...args], { ...SLOW, ...input });
+  const checkOut = (...args: string[]) => inTree.text(["checkout-index", ...args], { ...SLOW, ...input });
   const input = existsSync(kept.files) ? { inputFile: kept.unchanged } : {};
   if (existsSync(kept.files)) {
     mirror(kept.files, aside);
@@ -68,7 +67,7 @@ async function assemble(repository: Repository, entry: Entry, plan: Moving<"rest
   }
   if (!existsSync(join(aside, ".git"))) writeFileSync(join(aside, ".git"), `gitdir: ${admin}\n`);
   // Until the index knows the new files' times, every status would read them all.
-  await git.at(aside).run([...inTree, "update-index", "-q", "--unmerged", "--refresh"], SLOW);
+  await inTree.run(["update-index", "-q", "--unmerged", "--refresh"], SLOW);
   renameSync(aside, path);
   return branch;
 }

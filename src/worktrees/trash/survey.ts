@@ -1,7 +1,9 @@
 import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Git, SLOW } from "../../git/git.ts";
+import { readExcluded } from "../../git/exclude.ts";
+import { type CheckoutGit, type Git, SLOW } from "../../git/git.ts";
 import type { Head } from "../../git/refs.ts";
+import { OUTSIDE_SUBMODULES } from "../../git/status.ts";
 import { entryPaths, refPrefix } from "./entry.ts";
 
 const BYTES = { ...SLOW, encoding: "latin1" } as const;
@@ -14,12 +16,13 @@ export interface Survey {
 }
 
 /** What need not be kept of a checkout. Whatever this does not name is kept, so a doubt costs only space. */
-export async function survey(git: Git): Promise<Survey> {
+export async function survey(git: CheckoutGit): Promise<Survey> {
+  const all = ["--ignored=matching", "--untracked-files=all", OUTSIDE_SUBMODULES];
   const [tracked, status] = await Promise.all([
     // A filter, such as one that strips a notebook's output, hides content from Git. LFS has its own store.
     git.list(["ls-files", "-z", "-v", "--stage", "--", ":(attr:!filter)", ":(attr:filter=lfs)"], BYTES),
     // `matching` names a directory only if a rule ignores it, and not if it merely holds nothing but a `.env`.
-    git.list(["status", "-z", "--porcelain", "--no-renames", "--ignored=matching", "--untracked-files=all"], BYTES),
+    git.list(["status", "-z", "--porcelain", "--no-renames", ...all], BYTES),
   ]);
   const unchanged = new Map<string, boolean>();
   for (const row of tracked) {
@@ -29,7 +32,22 @@ export async function survey(git: Git): Promise<Survey> {
   }
   for (const row of status) unchanged.delete(row.slice(3));
   const ignored = status.filter((row) => row.startsWith("!! ") && row.endsWith("/"));
-  return { unchanged, ignoredDirectories: new Set(ignored.map((row) => row.slice(3, -1))) };
+  const directories = ignored.map((row) => row.slice(3, -1));
+  return { unchanged, ignoredDirectories: await ignoredByUser(git, directories) };
+}
+
+/** A line of ours hides a link or a team's notes from Git. Only the user's rules say that a directory can be remade. */
+async function ignoredByUser(git: CheckoutGit, directories: string[]): Promise<Set<string>> {
+  const lines = readExcluded(git.directories.common)?.lines ?? [];
+  if (lines.length === 0 || directories.length === 0) return new Set(directories);
+  const ours = new Set(lines.map((line) => Buffer.from(line).toString("latin1").replace(/ +$/, "")));
+  // The dot keeps a name that starts with a colon from being read as a pathspec's magic.
+  const input = directories.map((name) => `./${name}\0`).join("");
+  const { stdout } = await git.run(["check-ignore", "-z", "--verbose", "--no-index", "--stdin"], { ...BYTES, input });
+  const theirs = new Set<string>();
+  for (const [, source = "", pattern = "", name = ""] of stdout.matchAll(/([^\0]*)\0\d*\0([^\0]*)\0\.\/([^\0]*)\0/g))
+    if (!source.endsWith("info/exclude") || !ours.has(pattern.replace(/ +$/, ""))) theirs.add(name);
+  return theirs;
 }
 
 /** Packs the staged content into the trash, since Git collects it once no index names it. */
