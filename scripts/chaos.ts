@@ -30,10 +30,18 @@ if (faults.includes("full-disk") && !ownMounts()) {
 console.error(`seed ${seed}`);
 const outcome = await chaos({ seed, seconds: minutes * 60, faults, isVerbose: true });
 const { problems, history } = outcome;
-const failed = history.commands.filter(({ result }) => result?.exitCode !== 0).length;
+const failed = history.commands.filter(({ result }) => result && result.exitCode !== 0);
+// For a person to judge how clear they are.
+const gist = (text = ""): string =>
+  text
+    .replace(/\s+/g, " ")
+    .replace(/\S*[\d@/]\S*|\w+-\w+/g, "…")
+    .slice(0, 160);
+for (const [text, same] of Map.groupBy(failed, ({ result }) => gist(result?.stderr)))
+  console.error(`${same.length}× ${text}`);
 for (const problem of problems) console.log(problem);
 console.log(
-  `seed ${seed}: ${history.faults.length} faults, ${history.commands.length} commands (${failed} failed), ${problems.length} problems`,
+  `seed ${seed}: ${history.faults.length} faults, ${history.commands.length} commands (${failed.length} failed), ${problems.length} problems`,
 );
 if (problems.length > 0) {
   const kept = mkdtempSync(join(tmpdir(), "rimz-chaos-"));

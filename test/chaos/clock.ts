@@ -29,10 +29,6 @@ export class Clock {
     sandbox.env.RIMZ_BUILDS = join(sandbox.directory, "builds");
   }
 
-  now(): number {
-    return Date.now() + this.offset;
-  }
-
   jump(ms: number): void {
     this.offset += ms;
     this.jumps.set([Date.now(), this.offset], 2 * this.jumps[0] + 1);

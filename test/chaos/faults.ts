@@ -29,6 +29,13 @@ function signal(pids: number[], name: NodeJS.Signals): void {
   }
 }
 
+async function freeze(room: BusyRoom, ms: number): Promise<void> {
+  const pids = await servers(room);
+  signal(pids, "SIGSTOP");
+  await Bun.sleep(ms);
+  signal(pids, "SIGCONT");
+}
+
 /** Each ends when its cause is gone. The pauses are input: they spread a fault over what the room is doing. */
 export const FAULTS: Record<FaultName, (scene: Scene) => unknown> = {
   async "kill-server"({ room, random }) {
@@ -44,12 +51,10 @@ export const FAULTS: Record<FaultName, (scene: Scene) => unknown> = {
     signal([...supervisors, ...pids], "SIGKILL");
   },
 
-  async freeze({ room, random }) {
-    const pids = await servers(room);
-    signal(pids, "SIGSTOP");
-    await Bun.sleep(random.between(500, 3000));
-    signal(pids, "SIGCONT");
-  },
+  freeze: ({ room, random }) => freeze(room, random.between(500, 3000)),
+
+  // For longer than a command waits to be greeted.
+  "long-freeze": ({ room }) => freeze(room, 12_000),
 
   "delete-runtime": ({ room }) =>
     rmSync(join(room.env.XDG_RUNTIME_DIR, "rimz"), { recursive: true, force: true, maxRetries: 5 }),

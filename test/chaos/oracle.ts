@@ -4,6 +4,7 @@ export type FaultName =
   | "kill-server"
   | "kill-supervisor"
   | "freeze"
+  | "long-freeze"
   | "delete-runtime"
   | "clock-forwards"
   | "clock-backwards"
@@ -54,7 +55,8 @@ function mayFail({ from, to }: Span, isTimeout: boolean, faults: Fault[]): boole
     (fault) =>
       fault.from <= to &&
       from <= fault.to &&
-      (fault.name === "full-disk" || fault.name === "kill-tmux" || (fault.name === "clock-forwards" && isTimeout)),
+      (["full-disk", "kill-tmux", "long-freeze"].includes(fault.name) ||
+        (fault.name === "clock-forwards" && isTimeout)),
   );
 }
 

@@ -13,7 +13,9 @@ describe.skipIf(missing("tmux"))("a busy room", () => {
   let outcome: Outcome;
   let onSmallDisk: Outcome;
   beforeAll(async () => {
-    const faults = (Object.keys(FAULTS) as FaultName[]).filter((name) => name !== "full-disk");
+    const faults = (Object.keys(FAULTS) as FaultName[]).filter(
+      (name) => name !== "full-disk" && name !== "long-freeze",
+    );
     // Apart, since a full disk excuses errors that the other faults must not cause.
     [outcome, onSmallDisk] = await Promise.all([
       chaos({ seed: 1, seconds: 0, faults }),
