@@ -1,6 +1,6 @@
 import type { Socket } from "bun";
 import * as v from "valibot";
-import { errorMessage, UserError } from "../os/errors.ts";
+import { errorCode, errorMessage, UserError } from "../os/errors.ts";
 import { removeFile } from "../os/files.ts";
 import { log } from "../os/log.ts";
 import type { Methods } from "./method.ts";
@@ -74,11 +74,14 @@ export async function dispatch(methods: Methods, { id, method, params, caller }:
 export function failureResponse(error: unknown): Response {
   if (error instanceof UserError) return { error: { kind: error.kind, message: error.message, fix: error.fix } };
   log("a call failed", error);
+  const isFull = ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(errorCode(error) ?? "");
   return {
     error: {
       kind: "failed",
       message: errorMessage(error),
-      fix: "server.log in the state_dir of `rimz paths` has more",
+      fix: isFull
+        ? "free some space on the disks of the project and of RimZ's home, and check what was done before you try again"
+        : "server.log in the state_dir of `rimz paths` has more",
     },
   };
 }
