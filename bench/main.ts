@@ -11,6 +11,7 @@ import { list } from "./rows/list.ts";
 import { message } from "./rows/message.ts";
 import { question } from "./rows/question.ts";
 import { queued } from "./rows/queued.ts";
+import { rebirth } from "./rows/rebirth.ts";
 import { rooms } from "./rows/rooms.ts";
 import { run } from "./rows/run.ts";
 import { start } from "./rows/start.ts";
@@ -34,6 +35,7 @@ const ROWS: Record<string, Row> = {
   teams,
   start,
   rooms,
+  rebirth,
   "history-start": historyStart,
 };
 

@@ -70,11 +70,6 @@ export class Git {
     readonly env: Env,
   ) {}
 
-  /** Git finds the repository by itself there. For a directory that an agent can write, use `CheckoutGit`. */
-  at(cwd: string): Git {
-    return new Git(cwd, this.env);
-  }
-
   protected get location(): Env {
     return {};
   }

@@ -3,7 +3,6 @@ import { Refs } from "../git/refs.ts";
 import { plainLine } from "../term/sanitize.ts";
 import type { TreeQuestion } from "../worktrees/for-launch.ts";
 import type { Repository } from "../worktrees/repository.ts";
-import { markAt } from "./site.ts";
 
 const MOST_NAMED = 5;
 
@@ -15,9 +14,10 @@ export type Doubt = Omit<TreeQuestion, "id">;
  * own. Every kind's files count, since one agent can launch another.
  */
 export async function settingsDoubt(repository: Repository, path: string): Promise<Doubt | undefined> {
-  const pull = markAt(path)?.pr;
-  if (!pull) return undefined;
-  const git = repository.git.at(path);
+  const tree = repository.find(path);
+  const pull = tree?.mark.pr;
+  if (!tree || !pull) return undefined;
+  const git = repository.gitIn(tree);
   const trunk = (await Refs.read(git)).trunk();
   const base = trunk && (await git.ask(["merge-base", trunk.commit, "HEAD"]));
   const names = adapters.flatMap(({ projectSettings = [] }) => projectSettings);

@@ -26,6 +26,10 @@ const KEPT = ["HOME", "PATH", "RIMZ_HOME", "XDG_RUNTIME_DIR"];
 const LIGHT_RUNTIME = { BUN_JSC_useJIT: "0", BUN_GC_TIMER_DISABLE: "1" };
 const MAX_LOG_BYTES = 1 << 20;
 
+export function withoutSecrets(env: Env): Env {
+  return Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
 /** Starts a room's server under a shell loop that restarts it. If another holds the lock, both just exit. */
 export function startServer(executable: string, state: string, env: Env): void {
   const path = roomPaths(state).log;
@@ -33,7 +37,7 @@ export function startServer(executable: string, state: string, env: Env): void {
   const log = openSync(path, "a", 0o600);
   Bun.spawn(["/bin/sh", "-c", LOOP, "rimz-supervisor", executable, successionPaths(state).executable, state], {
     cwd: "/",
-    env: { ...LIGHT_RUNTIME, ...Object.fromEntries(KEPT.flatMap((name) => (env[name] ? [[name, env[name]]] : []))) },
+    env: { ...LIGHT_RUNTIME, ...withoutSecrets(env) },
     stdio: ["ignore", log, log],
     detached: true,
   }).unref();

@@ -11,6 +11,7 @@ import type { Env } from "../os/paths.ts";
 import { startingEnvironment } from "../os/process.ts";
 import { roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
+import { withoutSecrets } from "../room/supervisor.ts";
 import type { Service } from "../rpc/listener.ts";
 import type { Request } from "../rpc/protocol.ts";
 
@@ -64,9 +65,8 @@ export class ConfinedCallers {
   /** The agent chooses nothing of its caller: a directory or a variable of its own could make the server run its code. */
   private requestOf(agent: Agent, { id, method, params }: PostedCall): Request {
     // A restarted server lacks the room's environment until the next attach. The agent's launch had one as good.
-    const { HOME, PATH, RIMZ_HOME, XDG_RUNTIME_DIR } = this.serversEnv;
-    const base = this.room.environment ??
-      (agent.process && startingEnvironment(agent.process)) ?? { HOME, PATH, RIMZ_HOME, XDG_RUNTIME_DIR };
+    const base =
+      this.room.environment ?? (agent.process && startingEnvironment(agent.process)) ?? withoutSecrets(this.serversEnv);
     const env = {
       ...inheritedEnv(base, multiplexer(this.room.record.server?.mux).paneVariables),
       ...(agent.lane !== undefined && { RIMZ_CHANNEL: agent.lane }),

@@ -9,10 +9,10 @@ import { readRecord } from "../room/record.ts";
 import { writePaneShells } from "../room/shell-path.ts";
 import { prepareSocket } from "../room/socket.ts";
 import { startServer } from "../room/supervisor.ts";
+import { Tenure } from "../room/tenure.ts";
 import { dispatch, failureResponse, listen, type Service } from "../rpc/listener.ts";
 import { ConfinedCallers } from "./confined.ts";
 import { assemble, type Features, schemas } from "./features.ts";
-import { Tenure } from "./tenure.ts";
 
 const TICK_MS = 1000;
 const TICKS_PER_SWEEP = 60;

@@ -1,4 +1,5 @@
 import { Git } from "../git/git.ts";
+import { OUTSIDE_SUBMODULES } from "../git/status.ts";
 import { UserError } from "../os/errors.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import { BOARD } from "../worktrees/board.ts";
@@ -8,13 +9,11 @@ import type { Cohort } from "./cohort.ts";
 const MOST_NAMED = 20;
 
 /** Refuses a hand-off that would leave work outside Git, where the next owner's diff would not show it. */
-export async function requireClean({ checkout, git }: Cohort, { env, confinedAs }: Caller): Promise<void> {
+export async function requireClean({ checkout, git }: Cohort, { env }: Caller): Promise<void> {
   if (!git) return;
-  // Git would enter a submodule with that one's own settings, which can name programs and which a sandbox can write.
-  const submodules = `--ignore-submodules=${confinedAs === undefined ? "none" : "dirty"}`;
   const rows = await new Git(checkout, env).list([
     ...[`--git-dir=${git.directory}`, `--work-tree=${git.root}`],
-    ...["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", submodules],
+    ...["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", OUTSIDE_SUBMODULES],
     ...["--", ".", `:(exclude)${BOARD}`, `:(exclude)${DRAFT}`],
   ]);
   if (rows.length === 0) return;

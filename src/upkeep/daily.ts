@@ -6,6 +6,7 @@ import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
+import { withoutSecrets } from "../room/supervisor.ts";
 import { roomStamps, Stamp } from "./stamps.ts";
 
 interface Parts {
@@ -44,10 +45,10 @@ export class DailySweep {
 }
 
 /** In a process of its own, since it reads whole trees. */
-function spawnSweep({ room, env: { HOME, PATH, RIMZ_HOME, XDG_RUNTIME_DIR } }: Parts): void {
+function spawnSweep({ room, env }: Parts): void {
   Bun.spawn([buildExecutable(), "workspace", "daily-sweep", "--root", room.record.root], {
     cwd: "/",
-    env: room.environment ?? { HOME, PATH, RIMZ_HOME, XDG_RUNTIME_DIR },
+    env: room.environment ?? withoutSecrets(env),
     stdio: ["ignore", 2, 2],
   }).unref();
 }

@@ -61,9 +61,13 @@ export class RoomLink {
   /** After a removal: archives the lane's open messages, and stops the agents that were in the tree. */
   async release(path: string, usage: Usage): Promise<void> {
     const agents = usage.agents.map(({ id }) => id);
-    // Of the other rooms, only one that had agents in the tree has a lane of it.
+    // Of the other rooms, only one that had agents in the tree is told, and its lane of that name is another.
     const hosts = new Set([this.ownIfOpen, ...agents.map((id) => this.hosts.get(id))]);
-    await Promise.all([...hosts].map((client) => client?.call("worktrees.removed", { path, agents })));
+    await Promise.all(
+      [...hosts].map((client) =>
+        client?.call("worktrees.removed", { path, agents, isLane: client === this.ownIfOpen }),
+      ),
+    );
   }
 
   /** Each room's answer for each path. */

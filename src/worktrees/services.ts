@@ -6,6 +6,7 @@ import type { Queue } from "../messages/queue.ts";
 import { errorMessage, UserError } from "../os/errors.ts";
 import { type Env, isWithin } from "../os/paths.ts";
 import type { Settings } from "../room/settings.ts";
+import { withoutSecrets } from "../room/supervisor.ts";
 import { decideOnce } from "../rpc/calls.ts";
 import { type Call, method } from "../rpc/method.ts";
 import { type CleanupParts, Cleanups } from "./cleanups.ts";
@@ -25,16 +26,13 @@ interface Parts extends CleanupParts {
 /** How long a launch may take from getting its tree to having an agent in it. */
 const LAUNCH_MS = 30_000;
 const LANE_TAKEN = "a new worktree took its lane";
-/** What finds Git, its settings and ours, and holds no secret. */
-const LOCATIONS = /^(PATH|HOME|TMPDIR|XDG_\w+|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|RIMZ_(HOME|BUILDS))$/;
 
 export type WorktreeMethods = ReturnType<typeof worktreeServices>["methods"];
 
 export function worktreeServices(parts: Parts) {
   const { store, fleet, room, presence, queue, settings, env } = parts;
   // A restarted server does not have the room's until somebody attaches, and a pending clean-up must not wait for that.
-  const environment = (): Env =>
-    room.environment ?? Object.fromEntries(Object.entries(env).filter(([name]) => LOCATIONS.test(name)));
+  const environment = (): Env => room.environment ?? withoutSecrets(env);
   const holds = new CheckoutHolds(store);
   const cleanups = new Cleanups(parts, environment);
   const standings = new Standings(parts, environment);
@@ -93,16 +91,19 @@ export function worktreeServices(parts: Parts) {
         return decideOnce(store, id, () => archiveLane(basename(path), LANE_TAKEN)).decision;
       }),
 
-      "worktrees.removed": method(v.object({ path: v.string(), agents: v.array(v.string()) }), async (tree, { id }) => {
-        const cause = "its worktree was removed";
-        const { decision: plans } = decideOnce(store, id, () => {
-          archiveLane(basename(tree.path), cause);
-          return tree.agents.flatMap((each) => fleet.live.get(each) ?? []).map((agent) => planStop(room, agent));
-        });
-        const stops = await Promise.allSettled(plans.map((plan) => stopAgent(parts, plan, cause)));
-        const failures = stops.flatMap((stop) => (stop.status === "rejected" ? errorMessage(stop.reason) : []));
-        if (failures.length > 0) throw new UserError("failed", failures.join("\n"), { fix: "end it from its pane" });
-      }),
+      "worktrees.removed": method(
+        v.object({ path: v.string(), agents: v.array(v.string()), isLane: v.boolean() }),
+        async (tree, { id }) => {
+          const cause = "its worktree was removed";
+          const { decision: plans } = decideOnce(store, id, () => {
+            if (tree.isLane) archiveLane(basename(tree.path), cause);
+            return tree.agents.flatMap((each) => fleet.live.get(each) ?? []).map((agent) => planStop(room, agent));
+          });
+          const stops = await Promise.allSettled(plans.map((plan) => stopAgent(parts, plan, cause)));
+          const failures = stops.flatMap((stop) => (stop.status === "rejected" ? errorMessage(stop.reason) : []));
+          if (failures.length > 0) throw new UserError("failed", failures.join("\n"), { fix: "end it from its pane" });
+        },
+      ),
     },
     start: (): void => cleanups.schedule(),
   };

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -52,6 +53,9 @@ describe.skipIf(missing("tmux"))("doctor", () => {
     const agent = await room.launch("scripted", "[[fail the API is down]]");
     await room.reaches(agent.id, "failed");
     await room.cli(["message", "@nobody", "hello"]);
+    await room.ok(["message", "@scripted", "parked behind the failure"]);
+    using db = new Database(`${room.state}/room.db`);
+    db.run("PRAGMA busy_timeout = 5000; UPDATE messages SET status = 'timed_out' WHERE status = 'queued'");
     for (const _ of [1, 2])
       await room.hook(JSON.stringify({ hook_event_name: "FromTheFuture", session_id: "s" }), {}, "claude");
     await room.agents();
@@ -66,7 +70,8 @@ describe.skipIf(missing("tmux"))("doctor", () => {
     const report = await room.ok(["doctor", "--strict"]);
     expect(report).toMatch(/! 2 reports from claude could not be understood.*\n +fix: .*rimz update/);
     expect(report).toMatch(/! @.* is failed: the API is down/);
-    expect(report).toMatch(/! msg_\w+ to @nobody failed/);
+    expect(report).toMatch(/! msg_\w+ to @\S+ failed/);
+    expect(report).not.toContain("@nobody");
     expect(report).toMatch(/! the server failed, and was restarted, 1 time.*a secret/);
     expect(await room.ok(["doctor", "--json", "--no-log-text"])).not.toContain("a secret");
 

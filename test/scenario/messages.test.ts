@@ -2,7 +2,6 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { fromUser, send } from "../rig/messages.ts";
 import { missing } from "../rig/programs.ts";
 import { paneOf, TestRoom } from "../rig/room.ts";
-import { until } from "../rig/wait.ts";
 
 describe.skipIf(missing("tmux"))("rimz message", () => {
   let room: TestRoom;
@@ -193,11 +192,11 @@ describe.skipIf(missing("tmux"))("rimz message", () => {
     expect(await room.cli(["agents", "wait", one.at], as(two))).toMatchObject(refused);
 
     const joined = room.cli(["agents", "wait", three.at], as(two));
-    await until("the wait to count", async () =>
-      (await room.cli(["message", one.at, "--wait=1s", "circle"], as(three))).stderr.includes("could never end"),
-    );
-    for (const agent of [three, two]) await agent.free();
-    expect((await joined).exitCode).toBe(130);
+    const circle = room.cli(["message", one.at, "--wait", "[[say round]]"], as(three));
+    expect(await Promise.race([joined, circle])).toMatchObject(refused);
+    for (const agent of [three, two, one]) await agent.free();
+    const results = await Promise.all([joined, circle]);
+    expect(results.filter(({ stderr }) => stderr.includes("could never end"))).toHaveLength(1);
     expect((await asked).stdout).toBe("late\n");
     await room.ok(["agents", "stop", one.at]);
   });

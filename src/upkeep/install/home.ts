@@ -5,6 +5,7 @@ import { listDirectory } from "../../os/files.ts";
 import { isWithin, tilde } from "../../os/paths.ts";
 import { shellLine } from "../../os/shell.ts";
 import { plural } from "../../term/format.ts";
+import { trashRoot } from "../../worktrees/trash/place.ts";
 import type { Item, Step, Uninstalling } from "./step.ts";
 
 type Fate = "always" | "state" | "config" | "notes" | "definitions" | "precious";
@@ -58,7 +59,7 @@ export const home: Step = (uninstalling) => {
 /** Removes the folders that the steps have emptied, and so the home itself where nothing was kept. */
 export function pruneHome({ removal }: Uninstalling): void {
   if (!removal.isOurs) return;
-  const trash = join(removal.home, "trash");
+  const trash = trashRoot(removal.home);
   const projects = listDirectory(trash).map((name) => join(trash, name));
   for (const path of [...projects, trash, ...ENTRIES.notes.map((name) => join(removal.home, name)), removal.home]) {
     removal.removeIfEmpty(path);

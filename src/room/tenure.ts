@@ -9,8 +9,11 @@ import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import { processTable } from "../os/process-table.ts";
 import { replaceProcess } from "../os/run.ts";
-import { roomPaths } from "../room/paths.ts";
-import { replaceLink } from "../room/shell-path.ts";
+import type { Hello } from "../rpc/protocol.ts";
+import { restoreSnapshot, takeSnapshot } from "../store/snapshot.ts";
+import type { Schema } from "../store/store.ts";
+import { roomPaths } from "./paths.ts";
+import { replaceLink } from "./shell-path.ts";
 import {
   chooseBuild,
   type Handover,
@@ -20,10 +23,7 @@ import {
   type Succession,
   successionPaths,
   TRIAL_MS,
-} from "../room/succession.ts";
-import type { Hello } from "../rpc/protocol.ts";
-import type { Schema } from "../store/store.ts";
-import { restoreSnapshot, takeSnapshot } from "./snapshot.ts";
+} from "./succession.ts";
 
 const LOCK_TRIES = 25;
 

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { closeSync, constants, copyFileSync, existsSync, fsyncSync, openSync, renameSync } from "node:fs";
 import { errorCode } from "../os/errors.ts";
 import { removeFile } from "../os/files.ts";
-import type { Schema } from "../store/store.ts";
+import type { Schema } from "./store.ts";
 
 /** Copies a store that these schemas would migrate. True if it did. Nothing else may be writing it. */
 export function takeSnapshot(database: string, snapshot: string, schemas: readonly Schema[]): boolean {
