@@ -12,6 +12,10 @@ const SUITES = ["unit", "scenario", "package", "real"].map((name) => join(CHECKO
 const words = process.argv.slice(2);
 const firstFlag = words.findIndex((word) => word.startsWith("-"));
 const flags = firstFlag < 0 ? [] : words.splice(firstFlag);
+if (flags.some((word) => /^test\//.test(word))) {
+  console.error("error: a path follows a flag, which would run every test\n  put the paths first");
+  process.exit(2);
+}
 const total = { passed: 0, failed: 0, skipped: 0 };
 
 function testFiles(path: string): string[] {

@@ -39,7 +39,9 @@ export async function openPanes(parts: Opener, prepared: Prepared, caller: Calle
   } catch (error) {
     abandon(fleet, panes);
     throw new UserError("failed", `could not open the panes (${errorMessage(error)})`, {
-      fix: "enlarge the terminal, or launch fewer cells at a time",
+      fix: /space/.test(errorMessage(error))
+        ? "enlarge the terminal, or launch fewer cells at a time"
+        : "see `rimz doctor`, and launch again",
     });
   }
   fleet.write(() => {

@@ -154,12 +154,12 @@ export class ScriptedAgent {
   }
 
   private async work(ms: number, signal: AbortSignal): Promise<void> {
-    for (const end = Date.now() + ms; Date.now() < end; ) {
+    for (const end = performance.now() + ms; performance.now() < end; ) {
       const [tool = "", file] = [TOOLS[this.calls % TOOLS.length], FILES[this.calls % FILES.length]];
       const call = String(this.calls++);
       this.say(`\x1b[2m  ${tool} ${file}\x1b[m`);
       this.report({ type: "tool_started", tool, call, edits: tool === "Edit" }, this.spend(300));
-      await sleep(Math.min(TOOL_MS, end - Date.now()), undefined, { signal });
+      await sleep(Math.min(TOOL_MS, end - performance.now()), undefined, { signal });
     }
   }
 
