@@ -29,6 +29,8 @@ export interface Shaping {
   models?: RegExp;
   /** Without it, any word is passed on. */
   efforts?: readonly string[];
+  /** The tools that it comes with. Other names are passed on too. */
+  tools?: readonly string[];
   toolsProblem?(tools: Tools): Complaint | undefined;
   skills?: {
     /** Where the user's own skills are, and the library's are linked. */

@@ -1,9 +1,9 @@
+import { DONE } from "../definitions/names.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Status } from "../fleet/status.ts";
 import type { Cohort } from "../teams/cohort.ts";
 import { BOARD_HOLD, type Cohorts } from "../teams/cohorts.ts";
 import { ownProgress, type Progress } from "../teams/ledger.ts";
-import { DONE } from "../worktrees/board.ts";
 import { type Card, needsUser, shownStatus } from "./card.ts";
 
 /** Where a cohort's work stands. */

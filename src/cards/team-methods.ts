@@ -1,17 +1,18 @@
 import * as v from "valibot";
+import { waysOutOfHold } from "../launch/cohorts.ts";
 import { UserError } from "../os/errors.ts";
 import { roomPaths } from "../room/paths.ts";
 import { method } from "../rpc/method.ts";
 import type { Caller } from "../rpc/protocol.ts";
 import { boardPath } from "../teams/board-file.ts";
-import { sectionText } from "../teams/board-text.ts";
 import { addressOf, type Cohort } from "../teams/cohort.ts";
 import { type DefinitionJson, teamsJson } from "../teams/definition-json.ts";
-import { isDone, ownProgress } from "../teams/ledger.ts";
+import { isDone, ownProgress, ownResult } from "../teams/ledger.ts";
 import { memoryOf } from "../teams/memory.ts";
 import type { Parts as TeamParts } from "../teams/parts.ts";
-import { catalogueFor, inLane, liveCohort, Target, Word } from "../teams/select.ts";
+import { awaitedCohort, catalogueFor, holdingCohorts, inLane, liveCohort, Target, Word } from "../teams/select.ts";
 import { readBoard } from "../worktrees/board.ts";
+import { stageOf } from "../worktrees/verdict.ts";
 import { type Card, paneOf } from "./card.ts";
 import type { Cards } from "./cards.ts";
 import { needy, pipelineOf, stateOf } from "./cohort.ts";
@@ -61,24 +62,38 @@ export function teamMethods(parts: Parts) {
     const members = cardsOf(cohort);
     const status = isDone(progress) ? "completed" : members.length === 0 ? "failed" : "pending";
     const [stage, names] = [stageJson(pipelineOf(cohorts, cohort, progress)), needy(members).map(nameOf).sort()];
-    const result = status === "completed" ? (sectionText(readBoard(cohort.checkout), "Result") ?? null) : null;
+    const result = status === "completed" ? (ownResult(cohort, readBoard(cohort.checkout)) ?? null) : null;
     const key = JSON.stringify([status, stage?.name, stage?.owner, stage?.owner_live, names]);
     return { id, key, status, state: stateOf(members), stage, needy: names, result };
   }
 
   function select(target: Target, caller: Caller) {
-    const cohort = liveCohort(parts, target, caller);
+    const cohort = awaitedCohort(parts, target, caller);
     boards.look(cohort.checkout);
     return { id: cohort.id, instance: addressOf(cohort), board: boardPath(cohort.checkout) };
   }
 
+  function holdOf(cohort: Cohort): { message: string; fix: string } {
+    const instance = addressOf(cohort);
+    const message = `${instance} is stopped at ${stageOf(cohort.checkout)}, and still holds its checkout`;
+    return { message, fix: waysOutOfHold(instance) };
+  }
+
   return {
+    "teams.holds": method(v.object({}), () => holdingCohorts(parts).map(holdOf), confined),
+
     /** Every team, one team, or those that are live in a lane. */
     "teams.list": method(
       v.object({ team: v.optional(Word), lane: v.optional(Word), withMemory: v.boolean() }),
       ({ team, lane, withMemory }, { caller }): TeamJson[] => {
         const live = cohorts.live.filter((cohort) => team === undefined || cohort.team === team);
         const shown = lane === undefined ? live : inLane(parts, live, lane);
+        if (lane !== undefined && shown.length === 0) {
+          const hold = inLane(parts, holdingCohorts(parts), lane)
+            .filter((it) => it.team === team)
+            .map(holdOf)[0];
+          if (hold) throw new UserError("failed", hold.message, hold);
+        }
         const instances = shown.map((cohort) => ({ team: cohort.team, instance: present(cohort, withMemory) }));
         return teamsJson(catalogueFor(parts, caller).teams(), { team, lane }, instances, live);
       },

@@ -88,7 +88,7 @@ function declareCommand(parser: Parser, command: Command, afterDashes: string[])
     parser.usage(`${parser.usage()} [-- ARGS]`).addHelpText("after", `\nARGS: ${command.passthrough}`);
   }
   parser.action(async () => {
-    const words = takesDashes ? ownWords(parser.args, afterDashes, command) : parser.args;
+    const words = takesDashes ? ownWords(parser, afterDashes, command) : parser.args;
     const input: Record<string, unknown> = Object.fromEntries(
       args.map(([key, { many }], index) => [key, many ? words.slice(index) : words[index]]),
     );
@@ -100,7 +100,9 @@ function declareCommand(parser: Parser, command: Command, afterDashes: string[])
 }
 
 /** The arguments of a command that lets unknown options through: those after `--` too, unless it passes them on. */
-function ownWords(all: string[], afterDashes: string[], { args = {}, passthrough, dashedText }: Command): string[] {
+function ownWords(parser: Parser, afterDashes: string[], command: Command): string[] {
+  const { args = {}, flags = {}, passthrough, dashedText } = command;
+  const all = parser.args;
   const [most, keepsRest] = [Object.keys(args).length, !passthrough];
   const words = all.slice(0, all.length - afterDashes.length).filter((word) => word !== "--");
   const flag = words.find((word) => /^--?[a-zA-Z][\w-]*(=|$)/.test(word));
@@ -110,8 +112,15 @@ function ownWords(all: string[], afterDashes: string[], { args = {}, passthrough
   }
   if (keepsRest) words.push(...afterDashes);
   if (words.length > most) {
+    const bare = Object.keys(flags).find(
+      (key) => flags[key]?.optionalValue === "attached" && parser.getOptionValue(key) === true,
+    );
+    const value = words.find((word) => /^\d\S*$/.test(word));
     throw new UserError("usage", `unexpected argument '${words[most]}'`, {
-      fix: "put text of several words in quotes",
+      fix:
+        bare && value
+          ? `a value needs an equals sign: ${longFlag(bare)}=${value}`
+          : "put text of several words in quotes",
     });
   }
   return words;

@@ -37,6 +37,12 @@ function listOf<Item>(item: v.GenericSchema<unknown, Item>) {
   );
 }
 
+/** A list that may also be written as one text, with commas between its items. */
+function looseListOf<Item>(item: v.GenericSchema<unknown, Item>) {
+  const split = (value: unknown) => (typeof value === "string" ? value.trim().split(/\s*,\s*/) : value);
+  return v.pipe(v.unknown(), v.transform(split), listOf(item));
+}
+
 const oneLine = v.pipe(v.string(), v.trim(), v.regex(/^[^\p{Cc}]+$/u));
 const name = v.pipe(v.string(), v.regex(/^[\w-]+$/));
 const written = v.pipe(v.union([v.string(), v.number()]), v.transform(String));
@@ -45,7 +51,11 @@ const stageName = v.pipe(v.string(), v.regex(/^(?!\s)[^\p{Cc}]{1,60}(?<!\s)$/u))
 const text = (example: string) => field(oneLine, "one line of text", example);
 const named = (example: string) => field(name, "a name of letters, digits, `-` and `_`", example);
 const names = (example: string) => field(listOf(name), "a list of names", example);
-const stages = field(listOf(stageName), "a list of stage names, without spaces around them", '["Plan", "Implement"]');
+const stages = field(
+  looseListOf(stageName),
+  "a list of stage names, without spaces around them",
+  '["Plan", "Implement"]',
+);
 const promptFile = field(oneLine, "a path", '"prompts/base.md"');
 const promptFiles = field(listOf(oneLine), "a list of paths", '["prompts/style.md"]');
 const tables = (example: string) => field(listOf(v.unknown()), "a list", example);
@@ -96,7 +106,7 @@ export const SETTINGS = {
   ),
   "auto-compact": field(v.pipe(written, v.transform(readWindow), v.number()), compactionWindow.expected, '"300k"'),
   tools: field(
-    v.pipe(listOf(v.string()), v.transform(readTools), v.custom<Tools>(Boolean)),
+    v.pipe(looseListOf(v.string()), v.transform(readTools), v.custom<Tools>(Boolean)),
     "a list of tools",
     '["Bash", "Read", "Edit"]',
   ),

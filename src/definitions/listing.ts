@@ -1,8 +1,13 @@
+import { join } from "node:path";
+import { adapterFor } from "../adapters/registry.ts";
 import { configFile } from "../config/files.ts";
+import { nearMiss } from "../config/nearest.ts";
 import { type ConfigProblem, describeProblem } from "../config/problem.ts";
+import { listDirectory } from "../os/files.ts";
 import type { Env } from "../os/paths.ts";
 import type { Catalogue, Entry } from "./catalogue.ts";
-import type { Namespace, Section } from "./declaration.ts";
+import { type Namespace, SECTIONS, type Section } from "./declaration.ts";
+import { agentsHome } from "./files.ts";
 import { modelsInTwoTiers } from "./models.ts";
 import type { LaunchSettings } from "./settings.ts";
 
@@ -66,12 +71,17 @@ interface ValidRow {
 /** Resolves every definition, as a launch would. */
 export function validate(catalogue: Catalogue, env: Env): { rows: ValidRow[]; problems: ConfigProblem[] } {
   const rows: ValidRow[] = [];
-  const problems = catalogue.problems();
+  const problems = [...catalogue.problems(), ...unreadFiles(env)];
   const add = (namespace: Section, name: string, source: string, settings?: LaunchSettings): void => {
     const { kind = null, model = null, effort = null, warnings = [] } = settings ?? {};
     rows.push({ namespace, name, kind, model, effort, source });
     const fix = "mend that, if the model should be a choice";
     for (const message of warnings) problems.push({ severity: "warning", file: source, line: undefined, message, fix });
+    for (const tool of settings?.tools?.names ?? []) {
+      const meant = nearMiss(tool, adapterFor(kind ?? "")?.shaping.tools ?? []);
+      const [message, fix] = [`${tool} is no tool that ${kind} comes with`, `did you mean ${meant}?`];
+      if (meant) problems.push({ severity: "warning", file: source, line: undefined, message, fix });
+    }
   };
   for (const namespace of ["agents", "subagents"] as const) {
     for (const entry of catalogue.profiles(namespace)) {
@@ -92,4 +102,19 @@ export function validate(catalogue: Catalogue, env: Env): { rows: ValidRow[]; pr
     problems.push({ severity: "error", file, line: undefined, message, fix: "keep it in one list under [tiers]" });
   }
   return { rows, problems: [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()] };
+}
+
+/** Files that look like definitions, and are not read as such. */
+function unreadFiles(env: Env): ConfigProblem[] {
+  const [message, fix] = ["only .md files are read here", "rename it to .md, with its keys between two `---` lines"];
+  return SECTIONS.flatMap((section): ConfigProblem[] => {
+    const directory = join(agentsHome(env), section);
+    try {
+      const names = listDirectory(directory).filter((name) => /^[^.].*\.(ya?ml|txt)$/i.test(name));
+      return names.map((name) => ({ severity: "warning", file: join(directory, name), line: undefined, message, fix }));
+    } catch {
+      // The catalogue reports a directory that cannot be read.
+      return [];
+    }
+  });
 }

@@ -9,7 +9,7 @@ const ADDRESSES = ["all", "me"];
 const SENDERS = ["user", "rimz"];
 
 /** `rimz agents WORD` and its like would never reach a definition of such a name. */
-const COMMAND_WORDS = new Set(
+export const COMMAND_WORDS = new Set(
   "compact explain fanout flip focus help inspect install launch list ls profiles ps record restart resume show stop term validate wait".split(
     " ",
   ),

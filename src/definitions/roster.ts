@@ -137,8 +137,10 @@ function checkPipeline({ values, roles, stages }: Roster, { at, body, bodyLine }
     throw new DefinitionError(both.at("owns"), `${both.name} would review its own work`, "give Review to another role");
   }
   if (!body) throw new DefinitionError(at(), "the team has no pipeline", "say below the header what each stage does");
+  // Code is blanked to its own length, so that lines are still counted right.
+  const prose = body.replace(/```[\s\S]*?```|`[^`\n]*`/g, (code) => " ".repeat(code.length));
   // Neither a mail address nor a package such as @types/node is a handle.
-  for (const { 1: word = "", index } of body.matchAll(/(?<![\w@./])@([A-Za-z][\w-]*)(?![\w-]*\/\w)/g)) {
+  for (const { 1: word = "", index } of prose.matchAll(/(?<![\w@./])@([A-Za-z][\w-]*)(?![\w-]*\/\w)/g)) {
     if (isCommonHandle(word.toLowerCase()) || roles.some(({ name }) => sameWord(name, word))) continue;
     const where = { file: at().file, line: bodyLine + lineCount(body.slice(0, index)) };
     const fix = `its roles are ${roles.map(({ name }) => `@${name}`).join(", ")}`;

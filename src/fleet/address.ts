@@ -24,7 +24,6 @@ export interface Viewpoint {
   me: string | undefined;
 }
 
-export const RESERVED_NAMES = ["all", "me"];
 const SHORTEST_SESSION_PREFIX = 4;
 
 /** From the most particular to the least. The first that matches anyone decides. */

@@ -101,7 +101,7 @@ function placeTeam(parts: Preparer, request: LaunchRequest, caller: Caller, plan
   return { ...joined, occasion: "seat", group: cohort.cohort, beside: live.at(-1)?.pane };
 }
 
-function refuseUnattended([seat, ...more]: Seat[], { spec }: LaunchRequest, cwd: string, env: Env): void {
+export function refuseUnattended([seat, ...more]: Seat[], { spec }: LaunchRequest, cwd: string, env: Env): void {
   if (seat?.type !== "agent" || more.length > 0)
     throw new UserError("usage", `a run is one agent, and '${spec}' is not`, { fix: "name one, such as claude" });
   if (seat.prompt === undefined)

@@ -1,9 +1,9 @@
+import { DONE } from "../definitions/names.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Directory } from "../fleet/directory.ts";
 import type { Fleet } from "../fleet/fleet.ts";
 import { UserError } from "../os/errors.ts";
 import { shellLine } from "../os/shell.ts";
-import { DONE } from "../worktrees/board.ts";
 import { stageOf } from "../worktrees/verdict.ts";
 
 interface Parts {
@@ -64,11 +64,16 @@ export function refuseHeld(
 function held(what: string, { name, lane, live, checkout }: Hold, where = ""): UserError {
   const address = shellLine([`${name}#${lane}`]);
   const why = live.length > 0 ? "it is running" : `its board is at ${stageOf(checkout)}`;
-  const release = `release it with \`rimz teams flip ${address} Done "NOTE"\``;
   return new UserError("failed", `${name}#${lane} holds ${what}${where}: ${why}`, {
     fix:
       live.length > 0
         ? `launch into another worktree with -w NAME, or \`rimz teams stop ${address}\``
-        : `pick it up with \`rimz teams resume ${address}\`, or ${release}`,
+        : waysOutOfHold(`${name}#${lane}`),
   });
+}
+
+/** What can be done about a stopped team that holds its checkout. */
+export function waysOutOfHold(instance: string): string {
+  const address = shellLine([instance]);
+  return `pick it up with \`rimz teams resume ${address}\`, or release it with \`rimz teams flip ${address} Done "NOTE"\``;
 }

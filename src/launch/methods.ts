@@ -77,6 +77,10 @@ export function launchMethods(parts: TreeParts & LaneParts & { launcher: Launche
       resumableLanes(parts).map(({ name, live, closed }) => ({
         lane: name,
         closed: closed.map(({ role, name, petName }) => `@${role ?? name ?? petName}`),
+        about: closed.map(({ kind, description, firstPrompt }) => ({
+          kind,
+          task: (description ?? firstPrompt)?.slice(0, 200),
+        })),
         live: live.length,
       })),
     ),

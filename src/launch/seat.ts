@@ -1,9 +1,11 @@
 import type { Adapter } from "../adapters/adapter.ts";
 import { MODES, type Mode } from "../adapters/launch.ts";
 import { adapterFor, adapters } from "../adapters/registry.ts";
+import { nearMiss } from "../config/nearest.ts";
 import type { Catalogue } from "../definitions/catalogue.ts";
 import type { Namespace } from "../definitions/declaration.ts";
 import type { Cell } from "../definitions/layout.ts";
+import { COMMAND_WORDS } from "../definitions/names.ts";
 import type { LaunchSettings, Overrides } from "../definitions/settings.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { UserError } from "../os/errors.ts";
@@ -56,8 +58,10 @@ export function seatFor(cell: Cell, overrides: Overrides, args: readonly string[
   }
   if (!isShell && !isInstalled(program)) {
     const [kinds, modes] = [adapters.map(({ kind }) => kind), MODES.map((mode) => `-${mode}`)];
+    const defined = [...catalogue.profiles(namespace), ...catalogue.teams()].map(({ name }) => name);
+    const meant = nearMiss(cell.word, [...kinds, ...defined, ...COMMAND_WORDS]);
     throw new UserError("failed", `'${cell.word}' is no agent, and no program on PATH`, {
-      fix: `use ${kinds.join(", ")} (each also with ${modes.join(", ")}), a name from \`rimz ${namespace} profiles\`, or term for a shell`,
+      fix: `${meant ? `did you mean ${meant}? Otherwise ` : ""}use ${kinds.join(", ")} (each also with ${modes.join(", ")}), a name from \`rimz ${namespace} profiles\`, or term for a shell`,
     });
   }
   if (cell.role !== undefined)

@@ -93,17 +93,19 @@ export function vet(
   const project = seats.length > 0 ? readProject(room.record.root, env) : undefined;
   const variables = new Map(seats.map(({ adapter: { kind } }) => [kind, project ? projectEnv(project, kind) : {}]));
   for (const seat of seats) {
-    const { kind, name, command } = seat.adapter;
+    const { kind, name } = seat.adapter;
     const cwd = cwdOf(seat) ?? emptyDirectories(room.state);
     if (!awaitsTrust(kind, cwd, { ...env, ...variables.get(kind) })) continue;
     // An answer given there holds for every directory inside it.
     if (cwdOf(seat) === undefined) makeDirectory(cwd);
-    if (purpose !== "session" || launcher) {
-      const message = `${name} would stop to ask whether to trust ${tilde(cwd, env)}`;
-      const fix = `a person must run \`${command.join(" ")}\` there once, and answer it`;
-      throw new UserError(purpose === "session" ? "failed" : "usage", message, { fix });
-    }
+    if (purpose !== "session" || launcher) throw untrusted(seat, cwd, env, purpose);
     warnings.push({ message: `${name} will ask whether to trust ${tilde(cwd, env)}` });
   }
   return { columns, variables, warnings } satisfies Vetted;
+}
+
+export function untrusted({ adapter }: AgentSeat, cwd: string, env: Env, purpose: Purpose): UserError {
+  const message = `${adapter.name} would stop to ask whether to trust ${tilde(cwd, env)}`;
+  const fix = `a person must run \`${adapter.command.join(" ")}\` there once, and answer it`;
+  return new UserError(purpose === "session" ? "failed" : "usage", message, { fix });
 }

@@ -1,7 +1,7 @@
 import type { Threshold } from "../config/kinds.ts";
+import { DONE } from "../definitions/names.ts";
 import type { Team } from "../definitions/team.ts";
 import { UserError } from "../os/errors.ts";
-import { DONE } from "../worktrees/board.ts";
 
 /** What a running team needs of its definition. */
 export interface Rules {
@@ -38,6 +38,8 @@ export interface Cohort {
   rules: Rules;
   /** The board still has the `Done` of an earlier cohort, which says nothing of this one's work. */
   foundDone?: boolean | undefined;
+  /** What the board's Result held of earlier tasks when this one began. */
+  earlierResult?: { length: number; hash: string } | undefined;
   errand?: Errand | undefined;
   /** The last re-wake's message. */
   rewake?: string | undefined;

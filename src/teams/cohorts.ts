@@ -59,6 +59,12 @@ export class Cohorts {
     return this.load("active = 0");
   }
 
+  /** For each checkout, the last cohort to have worked there, if it has stopped. Oldest first. */
+  get lastStopped(): Cohort[] {
+    const clause = "launched_at IN (SELECT max(launched_at) FROM cohorts GROUP BY record ->> 'checkout')";
+    return this.load(`active = 0 AND ${clause} ORDER BY launched_at`);
+  }
+
   /** The live ones, in declared order. */
   membersOf({ id, rules }: Cohort): Agent[] {
     this.members ??= Map.groupBy(this.fleet.live.values(), ({ team }) => team?.cohort);

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DONE } from "../definitions/names.ts";
 import type { Agent } from "../fleet/agent.ts";
 import { makeDirectory, removeFile } from "../os/files.ts";
 import { log } from "../os/log.ts";
 import { roomPaths } from "../room/paths.ts";
 import { resultRow } from "../runs/report-text.ts";
 import { tell } from "../runs/reports.ts";
-import { DONE } from "../worktrees/board.ts";
 import { boardPath } from "./board-file.ts";
 import { addressOf, type Cohort, type Errand } from "./cohort.ts";
 import type { Flip } from "./flip.ts";

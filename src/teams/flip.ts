@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import type { Threshold } from "../config/kinds.ts";
+import { DONE } from "../definitions/names.ts";
 import { type Agent, contextTokens } from "../fleet/agent.ts";
 import { compactCommand } from "../messages/compaction.ts";
 import { hasFinished } from "../messages/gate.ts";
 import { formatCount } from "../term/format.ts";
-import { DONE, stageIn } from "../worktrees/board.ts";
+import { stageIn } from "../worktrees/board.ts";
 import { openBoard } from "./board-file.ts";
 import { entryOf } from "./board-text.ts";
 import { addressOf, type Cohort, isHandOff, ownerOf, type Rules } from "./cohort.ts";

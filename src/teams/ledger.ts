@@ -1,5 +1,6 @@
+import { DONE } from "../definitions/names.ts";
 import { plainLine } from "../term/sanitize.ts";
-import { DONE, type Stage, stageIn } from "../worktrees/board.ts";
+import { type Stage, stageIn } from "../worktrees/board.ts";
 import { sectionText } from "./board-text.ts";
 import type { Cohort } from "./cohort.ts";
 import { readStamp } from "./stamp.ts";
@@ -54,4 +55,17 @@ export function isOpen(progress: Progress | undefined): boolean {
 
 export function isDone(progress: Progress | undefined): boolean {
   return progress?.stage.name === DONE;
+}
+
+/** Enough to know a board's Result again, once later entries follow it. */
+export function markResult(board: string): Cohort["earlierResult"] {
+  const text = sectionText(board, "Result") ?? "";
+  return { length: text.length, hash: String(Bun.hash(text)) };
+}
+
+/** A board's Result without what earlier tasks left there. One that has been rewritten since is whole. */
+export function ownResult({ earlierResult: earlier }: Cohort, board: string): string | undefined {
+  const text = sectionText(board, "Result") ?? "";
+  const isKept = earlier && String(Bun.hash(text.slice(0, earlier.length))) === earlier.hash;
+  return text.slice(isKept ? earlier.length : 0).trim() || undefined;
 }

@@ -1,6 +1,7 @@
+import { DONE } from "../definitions/names.ts";
 import type { Agent } from "../fleet/agent.ts";
 import type { Draft } from "../messages/queue.ts";
-import { BOARD, DONE } from "../worktrees/board.ts";
+import { BOARD } from "../worktrees/board.ts";
 import { boardPath } from "./board-file.ts";
 import { addressOf, type Cohort, ownerOf, type Rules } from "./cohort.ts";
 import type { Flip } from "./flip.ts";

@@ -4,7 +4,7 @@ import { UserError } from "../os/errors.ts";
 import { makeDirectory } from "../os/files.ts";
 import { takeLock } from "../os/lock.ts";
 import { type Env, rimzHome } from "../os/paths.ts";
-import { openBoard, saveEdit } from "./board-file.ts";
+import { boardPath, openBoard, saveEdit } from "./board-file.ts";
 import { checkoutAt, recordEdit } from "./record.ts";
 
 const PATIENCE_MS = 10_000;
@@ -18,9 +18,10 @@ export async function recordAlone(entry: { section: string; text: string }, cwd:
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await Bun.sleep(5 + 10 * Math.random())) {
     const lock = takeLock(join(cache, "boards.lock"));
     if (!lock) continue;
-    saveEdit(checkout, openBoard(checkout), edit);
+    const board = openBoard(checkout);
+    saveEdit(checkout, board, edit);
     lock.close();
-    return { by: "user" };
+    return { by: "user", began: board.text === "" ? boardPath(checkout) : null };
   }
   throw new UserError("failed", "another `rimz teams record` holds the board", { fix: "try again once it has ended" });
 }

@@ -1,7 +1,8 @@
 import { findCheckout, gitDirectories } from "../git/checkout.ts";
 import type { Launched } from "../launch/launcher.ts";
-import { ownerOf, rulesOf } from "./cohort.ts";
-import { isDone } from "./ledger.ts";
+import { readBoard } from "../worktrees/board.ts";
+import { type Cohort, ownerOf, rulesOf } from "./cohort.ts";
+import { isDone, markResult } from "./ledger.ts";
 import { rewake } from "./notices.ts";
 import type { Parts } from "./parts.ts";
 
@@ -26,6 +27,7 @@ export function seat(parts: Parts, { agents, team, occasion, launcher, prompted,
     git,
     rules,
     foundDone: known ? known.foundDone : isDone(boards.of(checkout)),
+    earlierResult: known ? known.earlierResult : earlierResult(parts, checkout),
     launchedAt: Date.now(),
   };
   cohorts.open(cohort);
@@ -36,4 +38,10 @@ export function seat(parts: Parts, { agents, team, occasion, launcher, prompted,
   if (occasion !== "launch" || !launcher || !prompted) return;
   const task = request.description ?? request.prompt ?? "";
   errands.begin(cohort, launcher, prompted, { task, detached: request.detach === true });
+}
+
+/** A new cohort begins a task on a finished board, and otherwise carries on with the last one's. */
+function earlierResult({ boards, cohorts }: Parts, checkout: string): Cohort["earlierResult"] {
+  if (isDone(boards.of(checkout))) return markResult(readBoard(checkout));
+  return cohorts.lastStopped.find((cohort) => cohort.checkout === checkout)?.earlierResult;
 }

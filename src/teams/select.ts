@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import * as v from "valibot";
 import { Catalogue } from "../definitions/catalogue.ts";
@@ -38,6 +39,22 @@ export function liveCohort(parts: Finder, target: Target, caller: Caller): Cohor
   const found = lane === undefined ? (near.length > 0 ? near : live) : inLane(parts, live, lane);
   if (found.length === 0) throw notLive(target, live, catalogueFor(parts, caller).teams());
   return only(found, "name one as TEAM#LANE");
+}
+
+/** The cohort that a wait means: a live one, or else a stopped one whose board is still its own. */
+export function awaitedCohort(parts: Finder, target: Target, caller: Caller): Cohort {
+  const meant = (cohorts: Cohort[]): Cohort[] => {
+    const own = cohorts.filter(({ team }) => team === target.team);
+    return target.lane === undefined ? own : inLane(parts, own, target.lane);
+  };
+  const stopped = meant(parts.cohorts.live).length > 0 ? [] : meant(parts.cohorts.lastStopped);
+  const found = stopped.filter(({ checkout }) => existsSync(checkout));
+  return found.length > 0 ? only(found, "name one as TEAM#LANE") : liveCohort(parts, target, caller);
+}
+
+/** The stopped cohorts whose unfinished boards keep other teams out of their checkouts. */
+export function holdingCohorts(parts: Finder): Cohort[] {
+  return parts.cohorts.lastStopped.filter(({ id, checkout }) => holderOf(parts, { checkout })?.cohort === id);
 }
 
 /** The caller as a member of a team. A subagent acts for its parent. */

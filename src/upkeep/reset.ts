@@ -12,8 +12,6 @@ import { roomStamps } from "./stamps.ts";
 import { upkeepClient } from "./stored-room.ts";
 import { type Teardown, tearDown, withoutServer } from "./teardown.ts";
 
-export { isAgentCaller } from "./agent-caller.ts";
-
 export interface Reset extends Teardown {
   agents: number;
   runs: number;

@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import { errorCode, errorMessage, UserError } from "../os/errors.ts";
 
 export const BOARD = "blackboard.md";
-export const DONE = "Done";
 export const MAX_BOARD_BYTES = 1 << 20;
 
 const MAX_STAGE_LENGTH = 200;

@@ -16,6 +16,8 @@ export interface ListedTree {
   dirty: boolean | null;
   landed: boolean | null;
   pr: number | null;
+  /** Whether its head is still the commit that it was made at. Not part of the JSON. */
+  isAtBase: boolean;
 }
 
 export async function listTrees(repository: Repository): Promise<ListedTree[]> {
@@ -35,7 +37,16 @@ export async function listTrees(repository: Repository): Promise<ListedTree[]> {
       const { branch, commit } = await landing.headOf(tree);
       const landed = await landing.hasLanded(commit, mark);
       const base_ref = shortName(mark.baseRef ?? mark.baseCommit);
-      return { name: mark.name, path, branch, base_ref, dirty: await dirty, landed, pr: mark.pr ?? null };
+      return {
+        name: mark.name,
+        path,
+        branch,
+        base_ref,
+        dirty: await dirty,
+        landed,
+        pr: mark.pr ?? null,
+        isAtBase: commit === mark.baseCommit,
+      };
     }),
   );
   const { proofs } = await reading;

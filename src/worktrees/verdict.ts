@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { DONE } from "../definitions/names.ts";
 import type { Git } from "../git/git.ts";
 import { isDirtyThroughout, isMidOperation } from "../git/status.ts";
 import { listDirectory } from "../os/files.ts";
 import { isWithin } from "../os/paths.ts";
-import { DONE, readBoard, stageIn } from "./board.ts";
+import { readBoard, stageIn } from "./board.ts";
 import type { Landing } from "./landing.ts";
 import type { Repository, Tree } from "./repository.ts";
 

@@ -1,7 +1,6 @@
 import { Database } from "bun:sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import { RESERVED_NAMES } from "../../src/fleet/address.ts";
 import { spentTempUnits } from "../../src/launch/sweep.ts";
 import { roomPaths } from "../../src/room/paths.ts";
 import { missing } from "../rig/programs.ts";
@@ -109,7 +108,7 @@ describe.skipIf(missing("tmux"))("in a room", () => {
   );
 
   test("no role or name is an address or a sender", async () => {
-    for (const words of [["scripted:user"], ...["RimZ", ...RESERVED_NAMES].map((name) => ["scripted", "--name", name])])
+    for (const words of [["scripted:user"], ...["RimZ", "all", "me"].map((name) => ["scripted", "--name", name])])
       expect((await room.cli(["agents", ...words, "--bg"])).stderr).toContain("already means something else");
   });
 });

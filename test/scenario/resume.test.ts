@@ -83,7 +83,7 @@ describe.skipIf(missing("tmux"))("coming back", () => {
     expect(await room.ok(["agents", "resume", "pair"])).toBe("everyone in #pair is running\n");
 
     await stopAll("pair");
-    expect(await room.ok(["agents", "resume"])).toMatch(/#pair +@lead, @dev/);
+    expect(await room.ok(["agents", "resume"])).toMatch(/#pair +@lead +scripted\n +@dev +scripted/);
     const said = await room.ok(["agents", "duo", "--continue", "[[say onward]]", "--bg"]);
     expect(said).toContain(`resumed scripted:lead (${lead.session_id})`);
     await room.shows(await room.reaches("@lead#pair", "success"), /● onward/);

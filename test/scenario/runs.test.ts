@@ -22,6 +22,8 @@ describe.skipIf(missing("tmux"))("a supervised run", () => {
 
   test("prints only the answer, from a script with no room open", async () => {
     await using fresh = new TestRoom();
+    const refused = await fresh.cli(["agents", "scripted", "go on", "-p", "--cwd", ".."]);
+    expect([refused.stderr, fresh.servers()]).toEqual([expect.stringContaining("home directory"), []]);
     const ran = await fresh.cli(["agents", "scripted", "[[say a first word]][[say all done]]", "-p"]);
     expect(ran).toEqual({ exitCode: 0, stdout: "all done\n", stderr: "" });
     await until("its agent to go", async () => (await fresh.agents()).length === 0);

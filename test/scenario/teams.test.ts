@@ -252,6 +252,21 @@ describe.skipIf(missing("tmux"))("a team", () => {
       "rimz: duo#held: cohort ended before Done (stage: Build)\n",
     );
 
+    expect(await room.ok(["teams", "list"])).toMatch(
+      /duo#held is stopped at Build.*\n.*resume 'duo#held'.*flip 'duo#held'/,
+    );
+    for (const [words, said] of [
+      [["teams", "wait", name], "ended before Done (stage: Build)"],
+      [["teams", "show", name], "still holds its checkout"],
+      [["teams", "flip", "duo", "Build", "go"], "duo#LANE"],
+      [["agents", "fix the bug", "scripted"], "rimz agents scripted 'fix the bug'"],
+      [["agents", "lst"], "did you mean list?"],
+      [["agents", "scripted", "-w", "fix the bug"], "-w took"],
+      [["answer", "allow", "@lead"], "rimz answer @lead allow"],
+      [["transcript", "staging"], "--search staging"],
+      [["message", "@lead", "--wait", "5m", "hi"], "--wait=5m"],
+    ] as [string[], string][])
+      expect((await room.cli(words)).stderr).toContain(said);
     expect((await room.cli(["teams", "peer", "-w", "held", "--bg"])).exitCode).toBe(1);
     expect(await room.ok(["teams", "flip", "Check", "n"], { cwd: path })).toContain("@lead, not live; woken on resume");
     await room.ok(["teams", "duo", "-w", "held", "--fresh", "--bg"]);
@@ -261,6 +276,14 @@ describe.skipIf(missing("tmux"))("a team", () => {
     await room.ok(["teams", "stop", name]);
     expect(await flip(name, "Done", "n")).toContain("no live members; checkout released");
     expect((await room.cli(["teams", "flip", name, "Plan", "n"])).exitCode).toBe(1);
+
+    await room.ok(["teams", "record", "Result", "first task"], { cwd: path });
+    expect(await room.ok(["teams", "wait", name])).toContain("first task");
+    await room.ok(["teams", "duo", "-w", "held", "--fresh", "--bg"]);
+    await room.ok(["teams", "record", name, "Result", "second task"]);
+    await flip(name, "Done", "n");
+    expect((await room.ok(["teams", "wait", name])).trim()).toMatch(/^- .*second task$/);
+    await room.ok(["teams", "stop", name]);
   });
 
   test("is restarted under a waiter and a launcher, and resumed, and each time wakes the owner once", async () => {

@@ -100,6 +100,15 @@ describe("rimz worktree new", () => {
   });
 });
 
+test("a new tree is not called merged, and can be removed from inside", async () => {
+  await using box = new TestRepository();
+  const { path } = await box.json(["worktree", "new", "a"]);
+  expect(await box.ok(["worktree", "list"])).toMatch(/\na +a +- +no +- /);
+  expect(await box.ok(["worktree", "remove", ".", "--force"], { cwd: path })).toMatch(
+    /undo +cd \S+ && rimz worktree restore a/,
+  );
+});
+
 test("a launch makes, reuses or asks", async () => {
   await using box = new TestRepository();
   const ask = (request: Partial<Parameters<typeof treeForLaunch>[1]>) =>

@@ -33,6 +33,13 @@ const problems = () =>
   );
 
 describe("a profile", () => {
+  test("with a slip of the finger is pointed at what was meant", () => {
+    define(box, { "agents/x.md": md("agent: claude\nmodle: opus"), "agents/y.yaml": "agent: claude" });
+    define(box, { "agents/z.md": md("agent: claude\ntools: Bash, Raed") });
+    const fixes = validate(catalogueOf(box), box.env).problems.map(({ fix }) => fix);
+    expect(fixes).toEqual([expect.stringContaining("rename it to .md"), "did you mean model?", "did you mean Read?"]);
+  });
+
   test("inherits settings and text, but neither description nor traits", () => {
     define(box, {
       "traits/terse.md": "Be terse.\n",

@@ -9,6 +9,10 @@ const CHILD_TYPES = ["Explore", "Plan", "general-purpose", "claude", "statusline
 export const shaping: Shaping = {
   models: /^((fable|opus|opusplan|sonnet|haiku)(\[1m\])?$|claude-)/,
   efforts: ["low", "medium", "high", "xhigh", "max"],
+  tools:
+    "Agent AskUserQuestion Bash Edit ExitPlanMode Glob Grep LSP NotebookEdit Read Skill Task TodoWrite WebFetch WebSearch Write".split(
+      " ",
+    ),
   toolsProblem({ children = [] }) {
     const unknown = children.find((type) => !CHILD_TYPES.includes(type));
     if (unknown === undefined) return undefined;

@@ -39,7 +39,7 @@ export async function join(
     if (out.isJson && stream) out.jsonLine(endJson(outcome));
     if (out.isJson) return;
     if (any || refs.length > 1) out.print(`--- ${ref} (${inWords(outcome.status)}) ---`);
-    printOutcome(streamed ? { ...outcome, answer: null } : outcome, context);
+    printOutcome(streamed ? { ...outcome, answer: null } : outcome, ref, context);
   };
   const following = stream && first ? { from: fromStart ? first.start : first.now, show: showEvent } : undefined;
   const counted = out.isJson && !stream;

@@ -66,6 +66,11 @@ export function splitTarget(target: string, { worktree, channel }: { worktree?: 
   if (lane !== undefined && (worktree ?? channel) !== undefined) {
     throw new UserError("usage", `${target} already says where`, { fix: `leave ${worktree ? "-w" : "--channel"} out` });
   }
+  if (typeof worktree === "string" && /\S\s+\S/.test(worktree)) {
+    throw new UserError("usage", `-w took '${worktree.slice(0, 60)}' as the worktree's name`, {
+      fix: "put the prompt before -w, or give -w a name without spaces",
+    });
+  }
   // The parser hands `-w=NAME` over with its sign.
   return { spec, worktree: lane ?? (typeof worktree === "string" ? worktree.replace(/^=/, "") : worktree) };
 }

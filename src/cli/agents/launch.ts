@@ -1,5 +1,6 @@
 import type { LaunchRequest } from "../../launch/request.ts";
 import { UserError } from "../../os/errors.ts";
+import { shellLine } from "../../os/shell.ts";
 import { existingDirectory } from "../../room/workspace.ts";
 import { defineCommand, json, optional, toggle, valued } from "../command.ts";
 import { engineFlags, overridesFrom, placeFlags, promptFlags, splitTarget } from "./launch-flags.ts";
@@ -77,6 +78,7 @@ async function refuseSlips(spec: string | undefined, prompt: string | undefined)
   if (spec.startsWith("#")) throw slip(`${spec} is a lane`, `list '${spec}'`);
   if (spec.startsWith("@")) throw slip(`${spec} is an agent's address`, `show ${spec}`);
   if (!prompt || /\s/.test(prompt)) return;
+  if (/\w\s+\w/.test(spec)) throw slip("the agent comes before its prompt", shellLine([prompt, spec]));
   const { adapterFor } = await import("../../adapters/registry.ts");
   if (adapterFor(prompt.replace(/-\w+$/, ""))) throw slip(`'${prompt}' would be ${spec}'s prompt`, `${spec},${prompt}`);
 }

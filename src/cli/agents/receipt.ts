@@ -54,7 +54,6 @@ export function launchLines(receipt: Shown, asked: { prompt?: string; detach?: b
     "",
     ...memberLines(agents, team.leader),
     ...fieldLines({
-      signals: team.signals.map(({ signal, role }) => `${signal} → @${role} (not armed yet)`).join(", "),
       response,
       wait: response && team.board ? `rimz teams wait ${address}` : "",
       stop: response && !asked.detach ? `rimz teams stop ${address}, once its TEAM_REPORT has come` : "",

@@ -5,6 +5,7 @@ import { table } from "../../term/table.ts";
 import { defineCommand, json, optional, valued } from "../command.ts";
 import { connect } from "../connect.ts";
 import { background } from "./launch-flags.ts";
+import { brief } from "./list-format.ts";
 import { conclude, resumeLines } from "./receipt.ts";
 
 export const command = defineCommand({
@@ -31,13 +32,17 @@ export const command = defineCommand({
     const lanes = await client.call("agents.resumable", {});
     if (lanes.length === 0)
       throw new UserError("failed", "there is nothing to resume", { fix: "launch an agent with `rimz agents claude`" });
-    out.result({ lanes }, () =>
+    out.result({ lanes: lanes.map(({ about: _, ...lane }) => lane) }, () =>
       table(
-        lanes.map(({ lane, closed, live }) => [
-          span(`#${lane}`, { bold: true }),
-          span(closed.join(", ")),
-          span(live > 0 ? `${plural(live, "agent")} still running` : "", { dim: true }),
-        ]),
+        lanes.flatMap(({ lane, closed, about, live }) =>
+          about.map(({ kind, task }, at) => [
+            span(at === 0 ? `#${lane}` : "", { bold: true }),
+            span(closed[at] ?? ""),
+            span(kind),
+            brief(task ?? ""),
+            span(at === 0 && live > 0 ? `${plural(live, "agent")} still running` : "", { dim: true }),
+          ]),
+        ),
       ),
     );
     if (!json) out.note("Bring one back with `rimz agents resume '#LANE'`.");

@@ -1,8 +1,9 @@
+import { findCheckout } from "../../git/checkout.ts";
 import { MAX_PROMPT_BYTES, promptTooLong } from "../../launch/prompt.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import { parseDuration } from "../../os/duration.ts";
 import { exitCodeOf, UserError } from "../../os/errors.ts";
-import { tilde } from "../../os/paths.ts";
+import { isWithin, tilde } from "../../os/paths.ts";
 import { inheritedWorkspace, resolveWorkspace } from "../../room/workspace.ts";
 import type { ParamsOf } from "../../rpc/method.ts";
 import type { Outcome } from "../../runs/outcome.ts";
@@ -65,7 +66,7 @@ export async function supervise(launch: LaunchRequest, flags: Flags, context: Co
   const target = { agent: run.agent, isRun: true, ref: run.name, name: run.name };
   const options = { counted: format === "json", stream: format === "stream-json" ? stream : undefined };
   const outcome = (await watch(client, [target], options, context)).get(run.agent) as Outcome;
-  if (format === "text") printOutcome(outcome, context);
+  if (format === "text") printOutcome(outcome, target.ref, context);
   else if (format === "json") out.json(outcome.run);
   else out.jsonLine(endJson(outcome));
   process.exitCode = exitCodeOf(outcome.status);
@@ -104,6 +105,10 @@ async function start(
   const { openRoom } = await import("../room/enter.ts");
   const { env, cwd, root } = context;
   const workspace = (root === undefined ? inheritedWorkspace(env) : undefined) ?? resolveWorkspace(root ?? cwd, env);
+  const isInside =
+    !wantsTree(flags) && (isWithin(cwd, workspace.root) || findCheckout(cwd)?.mainRoot === workspace.root);
+  const { preflightRun } = await import("../../launch/preflight.ts");
+  preflightRun(request.launch, workspace.root, request.launch.cwd ?? (isInside ? cwd : workspace.root), env);
   const { client } = await openRoom(workspace, { attach: false, noAttach: true, print: false }, context);
   const started = await startIn(client);
   if (started) return started;

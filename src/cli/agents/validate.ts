@@ -10,7 +10,7 @@ import { openCatalogue } from "./catalogue.ts";
 export const command = defineCommand({
   summary: "Check every profile and team",
   details:
-    "It lists those that can be launched, then each mistake with its file, its line and a fix, and exits 1 if there is one. " +
+    "It lists those that can be launched, then the first mistake in each of the others, with its file, its line and a fix, and exits 1 if there is one. " +
     "It writes nothing. Whether an agent is installed is checked only at launch.",
   flags: { json },
   examples: ["rimz agents validate", "rimz agents validate --json"],

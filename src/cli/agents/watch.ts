@@ -31,9 +31,9 @@ export async function watch(client: Client, targets: Watched[], options: Watch, 
     const news = await client.wait("agents.wait", { targets: asked, deadline, counted, cursor });
     for (const event of news.stream?.events ?? []) stream?.show(event);
     cursor = news.stream?.cursor;
-    for (const [index, { agent, name }] of open.entries()) {
+    for (const [index, { agent, ref }] of open.entries()) {
       const blocker = news.blockers[index] ?? undefined;
-      if (blocker && blocker !== blockers.get(agent)) out.note(`@${name} ${blocker}`);
+      if (blocker && blocker !== blockers.get(agent)) out.note(`${asTyped(ref)} ${blocker}`);
       blockers.set(agent, blocker);
     }
     for (const outcome of news.ended.slice(0, any ? 1 : undefined)) {
@@ -46,18 +46,24 @@ export async function watch(client: Client, targets: Watched[], options: Watch, 
   return outcomes;
 }
 
+/** A bare name gets its `@`. The id of a run or a pane has none. */
+function asTyped(ref: string): string {
+  return /^(@|run_|\w+:)/.test(ref) ? ref : `@${ref}`;
+}
+
 export function inWords(status: Ending): string {
   return status.replace("_", " ");
 }
 
 /** Standard output gets an answer and nothing else. All about any other end goes to standard error. */
-export function printOutcome({ name, status, answer, error, transcript, run }: Outcome, { out, env }: Context): void {
+export function printOutcome(outcome: Outcome, ref: string, { out, env }: Context): void {
+  const { status, answer, error, transcript, run } = outcome;
   if (status === "completed") {
     if (answer) out.print(answer);
     return;
   }
   out.note([
-    `@${name} ${inWords(status)}${error ? `: ${error}` : ""}`,
+    `${asTyped(ref)} ${inWords(status)}${error ? `: ${error}` : ""}`,
     ...(answer ? ["its last words:", indented(answer)] : []),
     ...(run?.failure_tail
       ? [status === "verify_failed" ? "the check's output:" : "its pane:", indented(run.failure_tail)]

@@ -31,6 +31,10 @@ export const command = defineCommand({
   async run({ ask, selectors, text, json: source, wait = "30s", noWait }, context) {
     if (selectors.length > 0 && (text !== undefined || source !== undefined))
       throw new UserError("usage", "selectors, --text and --json exclude one another", { fix: "give one of them" });
+    if (/^(allow|deny|\d\d?(,\d+)*)$/.test(ask)) {
+      const agent = selectors.find((word) => word.startsWith("@")) ?? "@AGENT";
+      throw new UserError("usage", "the agent comes first, then the answer", { fix: `rimz answer ${agent} ${ask}` });
+    }
     const ms = parseDuration(wait, "--wait");
     const client = connect(context);
     const json = source === undefined ? undefined : await readJson(source);

@@ -1,12 +1,13 @@
 import type { CohortJson } from "../../cards/cohort-json.ts";
 import { LOOKS } from "../../cards/looks.ts";
 import type { TeamJson } from "../../cards/team-methods.ts";
+import { DONE } from "../../definitions/names.ts";
 import { plural } from "../../term/format.ts";
 import { type Line, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
-import { DONE } from "../../worktrees/board.ts";
 import { ageOf, brief } from "../agents/list-format.ts";
 import { defineCommand, json } from "../command.ts";
+import { roomIfAny } from "../connect.ts";
 import { lookUpTeams } from "./look.ts";
 import { stageText, stateCell, titles } from "./phrases.ts";
 
@@ -18,7 +19,9 @@ export const command = defineCommand({
   flags: { json },
   async run(_, context) {
     const { out } = context;
-    out.result(await lookUpTeams({ withMemory: out.isJson }, context), formatTeams);
+    const teams = await lookUpTeams({ withMemory: out.isJson }, context);
+    const holds = (out.isJson ? undefined : await roomIfAny(context)?.call("teams.holds", {})) ?? [];
+    out.result(teams, () => [...formatTeams(teams), ...holds.flatMap(({ message, fix }) => ["", message, `  ${fix}`])]);
   },
 });
 

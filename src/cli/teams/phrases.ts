@@ -1,6 +1,6 @@
 import type { CohortJson, StageJson } from "../../cards/cohort-json.ts";
+import { DONE } from "../../definitions/names.ts";
 import { type Span, type Style, span } from "../../term/style.ts";
-import { DONE } from "../../worktrees/board.ts";
 import { ageOf } from "../agents/list-format.ts";
 
 const STATES: Record<CohortJson["state"], Style> = {

@@ -34,9 +34,10 @@ export const command = defineCommand({
     const section = recordedSection(word);
     const text = texts[0] ?? (await readInput(file, MAX_ENTRY_BYTES, tooLong("entry")));
     const room = target || context.root ? connect(context) : roomIfAny(context);
-    const { by } = room
+    const { by, began } = room
       ? await room.call("teams.record", { target, section, text })
       : await (await import("../../teams/record-alone.ts")).recordAlone({ section, text }, context.cwd, context.env);
+    if (began) context.out.note(`began a new board, ${began}. For a team that works elsewhere, put TEAM#LANE first`);
     context.out.print(`recorded ${section} @${by}`);
   },
 });

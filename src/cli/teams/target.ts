@@ -23,6 +23,11 @@ export function targetOf(word: string, worktree?: string): Target {
 /** Takes a leading `TEAM#LANE` off the words of `flip` or `record`. */
 export function leadingTarget(words: readonly (string | undefined)[]): { target: Target | undefined; rest: string[] } {
   const [first = "", ...others] = words.filter((word) => word !== undefined);
+  if (others.length === 2 && /^[a-z][\w-]*$/.test(first) && /^[A-Z]/.test(others[0] ?? "")) {
+    throw new UserError("usage", `'${first}' is no team's address`, {
+      fix: `write it as ${first}#LANE, or leave it out in the team's own worktree`,
+    });
+  }
   return /^[\w-]*#/.test(first)
     ? { target: targetOf(first), rest: others }
     : { target: undefined, rest: [first, ...others] };

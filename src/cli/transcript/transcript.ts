@@ -1,4 +1,5 @@
 import { UserError } from "../../os/errors.ts";
+import { shellLine } from "../../os/shell.ts";
 import { plural } from "../../term/format.ts";
 import type { Shown } from "../../transcript/services.ts";
 import { defineCommand, json, optional, toggle, valued } from "../command.ts";
@@ -36,7 +37,13 @@ export const command = defineCommand({
     }
 
     const client = connect(context);
-    const view = await client.call("transcript.open", { target, lane: worktree, all, search, whole, limit });
+    const view = await client
+      .call("transcript.open", { target, lane: worktree, all, search, whole, limit })
+      .catch((error: unknown) => {
+        if (!(error instanceof UserError) || search !== undefined || !/^[^@#]/.test(target ?? "")) throw error;
+        const fix = `to look for it as text, run \`rimz transcript --search ${shellLine([target ?? ""])}\`; otherwise ${error.fix}`;
+        throw new UserError(error.kind, error.message, { fix });
+      });
     const { scopes, after, archived } = view;
     let { entries, next } = view.first;
     while (next !== undefined && entries.length !== limit) {

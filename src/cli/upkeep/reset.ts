@@ -5,8 +5,9 @@ import { listRooms } from "../../room/listing.ts";
 import { resolveWorkspace } from "../../room/workspace.ts";
 import { formatBytes, plural } from "../../term/format.ts";
 import { Removal } from "../../upkeep/removal.ts";
-import { isAgentCaller, type Reset, resetRoom } from "../../upkeep/reset.ts";
+import { type Reset, resetRoom } from "../../upkeep/reset.ts";
 import { defineCommand, optional, toggle } from "../command.ts";
+import { refuseAgent } from "../config/user-only.ts";
 import type { Context } from "../context.ts";
 import { Output } from "../output.ts";
 import { enterOrPrint, openRoom } from "../room/enter.ts";
@@ -31,8 +32,7 @@ export const command = defineCommand({
     const { env, out } = context;
     multiplexer(context.mux);
     const removal = new Removal(env);
-    if (isAgentCaller(removal.home, env))
-      throw new UserError("failed", "an agent cannot reset a room", { fix: "ask the user to run this command" });
+    await refuseAgent(context, "reset a room");
     const workspace = resolveWorkspace(context.root ?? path ?? context.cwd, env);
     const room = requireRoom(workspace, removal);
     const isInside = (await listRooms([room], env))[0]?.current === true;

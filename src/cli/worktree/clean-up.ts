@@ -12,6 +12,10 @@ export const command = defineCommand({
     const repository = repositoryOf(context);
     const room = new RoomLink(repository);
     const { removed, kept, failed } = await sweepTrees(repository, { room, dryRun: false, only: path });
-    context.out.print([...removed.flatMap(removedLines), ...kept.map(keptLine), ...failed.map(({ error }) => error)]);
+    context.out.print([
+      ...removed.flatMap((each) => removedLines(each)),
+      ...kept.map(keptLine),
+      ...failed.map(({ error }) => error),
+    ]);
   },
 });

@@ -1,3 +1,4 @@
+import { shellLine } from "../../os/shell.ts";
 import { formatBytes } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
 import { gap, type Line, span } from "../../term/style.ts";
@@ -22,7 +23,7 @@ export function nameDirectories(names: string[]): string {
     .join(", ")}${more}`;
 }
 
-export function removedLines({ tree: { mark }, entry, branchDeleted }: Removed): (Line | string)[] {
+export function removedLines({ tree: { mark }, entry, branchDeleted }: Removed, wayOut?: string): (Line | string)[] {
   if (!entry) return [`would remove ${mark.name}`];
   return [
     `removed ${mark.name}`,
@@ -30,7 +31,7 @@ export function removedLines({ tree: { mark }, entry, branchDeleted }: Removed):
       size: formatBytes(entry.bytes),
       "branch kept": branchDeleted ? undefined : mark.branch,
       "not in the trash": nameDirectories(entry.leftOut),
-      undo: `rimz worktree restore ${mark.name}`,
+      undo: `${wayOut ? `${shellLine(["cd", wayOut])} && ` : ""}rimz worktree restore ${mark.name}`,
     }),
   ];
 }

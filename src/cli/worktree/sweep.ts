@@ -21,7 +21,7 @@ export const command = defineCommand({
       })),
       failed,
     };
-    context.out.result(report, () => [...removed.flatMap(removedLines), ...kept.map(keptLine)]);
+    context.out.result(report, () => [...removed.flatMap((each) => removedLines(each)), ...kept.map(keptLine)]);
     if (removed.length + kept.length + failed.length === 0) context.out.note("There are no worktrees to sweep.");
     const failures = [
       ...failed.map(({ path, error }) => `could not remove ${path}: ${error}`),

@@ -77,8 +77,9 @@ function identity(card: Card, width: number): Line {
   for (const [index, fact] of facts.entries()) {
     const part = span(` · ${fact}`, DIM);
     const spare = width - lineWidth(left) - lineWidth(right) - 1;
-    // The model may be cut short; the others are whole or left out.
+    // The model may be cut short; the others are whole or left out, and never take its place.
     if (fact && (part.width <= spare || (index === 0 && spare >= 9))) left.push(part);
+    else if (fact && index === 0) break;
   }
   return spread(left, right, width);
 }

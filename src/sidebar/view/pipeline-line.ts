@@ -1,7 +1,7 @@
 import type { Pipeline } from "../../cards/cohort.ts";
+import { DONE } from "../../definitions/names.ts";
 import { formatAge } from "../../term/format.ts";
 import { gap, type Line, lineWidth, type Span, span, spread } from "../../term/style.ts";
-import { DONE } from "../../worktrees/board.ts";
 
 const DIM = { dim: true };
 const HOUR_MS = 3_600_000;
