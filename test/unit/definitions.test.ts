@@ -354,3 +354,9 @@ test("skills are linked without touching the user's, and a user-only one cannot 
   expect(putInPlace(parts("claude"), box.env)).toEqual([]);
   expect([readdirSync(root), box.read(join(root, "b/SKILL.md"))]).toEqual([["b"], "mine"]);
 });
+
+test("a team may own a stage without brackets, and quote an @word as code", () => {
+  const header = "leader: writer\nstages: [Draft]\nroles:\n  - role: writer\n    agent: coder\n    owns: Draft";
+  define(box, { "teams/docs.md": `---\n${header}\n---\nDraft: @writer explains \`@param\`.\n` });
+  expect(problems()).toEqual([]);
+});
