@@ -7,6 +7,7 @@ import { readText } from "../../src/os/files.ts";
 import { AgentPane } from "../rig/agent-pane.ts";
 import { missing } from "../rig/programs.ts";
 import { realAgents } from "../rig/real-agents.ts";
+import { reviewHooks } from "../rig/real-room.ts";
 import { Sandbox } from "../rig/sandbox.ts";
 import { until } from "../rig/wait.ts";
 
@@ -68,12 +69,7 @@ type = "command"
 command = "cat >~/mine"
 `;
     const file = sandbox.write(".codex/config.toml", sandbox.read(".codex/config.toml") + theirs);
-    const start = async () => {
-      const pane = await AgentPane.open(sandbox, "codex");
-      await pane.shows(/Hooks need review/);
-      await pane.press("2", "Enter");
-      return pane;
-    };
+    const start = async () => reviewHooks(await AgentPane.open(sandbox, "codex"), "Trust all");
     await (await start()).submit("[[say first]]");
     await usersHookRan(sandbox);
     const before = sandbox.read(file);

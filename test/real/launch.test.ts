@@ -79,7 +79,6 @@ describe.skipIf(missing("tmux"))("a launch of the real CLI", () => {
     const claude = await room.start("claude");
     await claude.shows(/my line: context_window_size/);
     const codex = await room.start("codex");
-    await reviewHooks(codex, "Trust all");
     for (const agent of [claude, codex]) {
       await agent.prompt("[[sh ./hold once]] [[say finished]]");
       expect((await agent.goes("running", "success")).stats.tool_calls).toEqual({ Bash: 1 });
