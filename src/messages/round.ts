@@ -75,7 +75,7 @@ export class Round {
     return true;
   }
 
-  /** The message that could be typed now, as far as anything but the screen tells. */
+  /** The message that could be typed now, unless the screen says otherwise. */
   private next(): Message | undefined {
     const agent = this.office.fleet.live.get(this.id);
     const open = this.office.queue.openFor(this.id);
