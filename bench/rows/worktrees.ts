@@ -43,7 +43,7 @@ export const worktrees: Row = async (room, quick) => {
     {
       ours: () =>
         timed(async () => {
-          const rows = (await room.ok(["worktree", "list"])).match(/ (yes|no) +(yes|pending) /g);
+          const rows = (await room.ok(["worktree", "list"])).match(/ (yes|no) +(yes|pending|-) /g);
           expectCount("trees listed", rows?.length ?? 0, count);
         }),
       baseline: () => timed(() => sh(room, 'for tree in ../project-worktrees/*; do git -C "$tree" status; done')),

@@ -90,8 +90,7 @@ command = "cat >~/mine"
         { describe: () => pane.title() },
       );
     await titled("waiting");
-    await pane.shows(/1\. Yes/);
-    await pane.press("y");
+    await pane.choose(/Yes/);
     expect(await reported((payload) => payload.hook_event_name === "Stop")).toMatchObject({
       session_id,
       last_assistant_message: "hello",

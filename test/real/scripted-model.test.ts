@@ -6,19 +6,18 @@ import { Sandbox } from "../rig/sandbox.ts";
 
 describe.skipIf(missing("tmux"))("the scripted model", () => {
   test.each([
-    ["claude", {}, "1"],
-    ["claude", { subscription: true }, "1"],
-    ["codex", {}, "y"],
-    ["codex", { daemon: true }, "y"],
-  ])("takes %s %j through a stream, an approval and a usage limit", async (kind, options, approve) => {
+    ["claude", {}],
+    ["claude", { subscription: true }],
+    ["codex", {}],
+    ["codex", { daemon: true }],
+  ])("takes %s %j through a stream, an approval and a usage limit", async (kind, options) => {
     await using sandbox = new Sandbox();
     await using model = realAgents(sandbox, options);
     const pane = await AgentPane.open(sandbox, kind);
 
     const prompts = ["[[slow 1]] [[risky echo made >file]] hello", "[[limit]]"] as const;
     await pane.submit(prompts[0]);
-    await pane.shows(/1\. Yes/);
-    await pane.press(approve);
+    await pane.choose(/Yes/);
     await pane.shows(/echo #\d+: .* hello/);
     expect(sandbox.read("project/file")).toBe("made\n");
 

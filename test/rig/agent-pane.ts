@@ -34,6 +34,19 @@ export class AgentPane {
     await this.sandbox.tmux("send-keys", "-t", this.id, ...keys);
   }
 
+  /** Picks a dialog's option. An agent ignores a key that comes just after the dialog has opened. */
+  async choose(option: RegExp): Promise<void> {
+    const line = new RegExp(`^[ ❯›]*(\\d)\\. ${option.source}`, "m");
+    await this.shows(line);
+    const key = line.exec(await this.screen())[1];
+    const isGone = async () => !line.test(await this.screen());
+    const taken = async () => {
+      await this.press(key);
+      return until("the dialog to close", isGone, { timeout: 1500 }).catch(() => false);
+    };
+    await until(`the dialog to take ${option}`, taken, { describe: () => this.screen() });
+  }
+
   /** Pastes a prompt and submits it, once the composer is drawn: both CLIs lose an Enter that comes earlier. */
   async submit(text: string): Promise<void> {
     await this.shows(/^[❯›](?!\s*\d\.)/m);

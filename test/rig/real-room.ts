@@ -133,19 +133,6 @@ export class RealAgent extends AgentPane {
     return until(`the card to go ${statuses}`, look, { every: 60, describe });
   }
 
-  /** Picks a dialog's option. Claude ignores a key that comes just after the dialog has opened. */
-  async choose(option: RegExp): Promise<void> {
-    const line = new RegExp(`^[ ❯›]*(\\d)\\. ${option.source}`, "m");
-    await this.shows(line);
-    const key = line.exec(await this.screen())[1];
-    const isGone = async () => !line.test(await this.screen());
-    const taken = async () => {
-      await this.press(key);
-      return until("the dialog to close", isGone, { timeout: 1500 }).catch(() => false);
-    };
-    await until(`the dialog to take ${option}`, taken, { describe: () => this.screen() });
-  }
-
   /** Presses a key, and gives the milliseconds until the room knew of the last of these statuses. */
   async timeAfter(key: string, ...statuses: CardJson["status"][]): Promise<number> {
     const pressedAt = Date.now();
