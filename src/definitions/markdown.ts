@@ -1,4 +1,3 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 import { isTable, type Table } from "../config/values.ts";
 import { errorMessage } from "../os/errors.ts";
 import { DefinitionError, type Locate } from "./problem.ts";
@@ -19,6 +18,11 @@ export interface Markdown {
   at: Locate;
   body: string;
   bodyLine: number;
+}
+
+/** Loaded when the first definition is read, since a room that launches only bare kinds never needs it. */
+function yaml(): typeof import("yaml") {
+  return require("yaml");
 }
 
 export function lineCount(text: string): number {
@@ -44,6 +48,7 @@ export function parseYaml(text: string, file: string, above = 0): Pick<Markdown,
   if (text.length > LONGEST_HEADER) {
     throw new DefinitionError(start, `the header is over ${LONGEST_HEADER} characters`, "move long text below it");
   }
+  const { LineCounter, parseDocument } = yaml();
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "silent" });
   const place = (offset: number) => ({ file, line: above + lineCounter.linePos(offset).line });
@@ -70,6 +75,7 @@ export function parseYaml(text: string, file: string, above = 0): Pick<Markdown,
 /** The start of the deepest part of the key that is written. */
 function offsetOf(node: unknown, [part, ...rest]: (string | number)[]): number | undefined {
   if (part === undefined) return undefined;
+  const { isMap, isNode, isScalar, isSeq } = yaml();
   const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === part) : undefined;
   const item = isSeq(node) ? node.items[Number(part)] : undefined;
   const own = pair?.key ?? item;
