@@ -1,3 +1,5 @@
+import type { Mode } from "./launch.ts";
+
 /** Where a fact came from. `agents show` prints it. */
 export type Source = "hook" | "status file" | "title" | "transcript" | "process" | "launch" | "clock" | "command";
 
@@ -40,6 +42,8 @@ export interface Details {
   /** Null when the agent uses its default. */
   effort?: string | null;
   title?: string;
+  /** The mode that it is in now, which its user can change. */
+  mode?: Mode | undefined;
   window?: number;
   /** Null when the agent has nothing in its window yet. */
   context?: ContextUse | null;

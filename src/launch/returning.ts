@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { MODES } from "../adapters/launch.ts";
 import { adapterFor } from "../adapters/registry.ts";
 import type { LaunchSettings, Overrides } from "../definitions/settings.ts";
 import type { Team } from "../definitions/team.ts";
@@ -31,7 +32,10 @@ export function returningSeat(agent: Agent, changes: Overrides, vocabulary: Voca
   const { kind, role, launch, mode, petName } = agent;
   const { catalogue } = vocabulary;
   const strict = mode === "plan" || mode === "ask" ? { mode } : {};
-  const overrides = replayed(launch ? (launch.overrides ?? {}) : strict, changes);
+  const { mode: now } = agent.details;
+  // The launch's flag would undo a stricter mode that the user has switched to since.
+  const switched = mode && now && MODES.indexOf(now) < MODES.indexOf(mode) && { mode: now };
+  const overrides = replayed({ ...(launch ? launch.overrides : strict), ...switched }, changes);
   const word = launch?.cell ?? kind;
   const settingsOf = (name: string, given: Overrides): LaunchSettings => {
     const cell = catalogue.cell(name, { ...given, resuming: kind });

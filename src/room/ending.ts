@@ -4,6 +4,9 @@ import { predatesBoot } from "../mux/server-process.ts";
 import { roomPaths } from "./paths.ts";
 import { recordPath } from "./record.ts";
 
+/** A dying multiplexer, or a machine that shuts down, ends the agents a moment before the session. */
+export const DOUBT_MS = 2000;
+
 /** How a room's session ended. `closed` is the user's closing of its last tab. */
 export interface Ending {
   cause: "closed" | "crash" | "reboot";

@@ -16,7 +16,7 @@ import { UserError } from "../os/errors.ts";
 import { log } from "../os/log.ts";
 import type { Env } from "../os/paths.ts";
 import { listSpool } from "../spool/open-rooms.ts";
-import { type Ending, unseenEnding } from "./ending.ts";
+import { DOUBT_MS, type Ending, unseenEnding } from "./ending.ts";
 import { roomPaths } from "./paths.ts";
 import { type RoomRecord, recordPath } from "./record.ts";
 import type { Settings } from "./settings.ts";
@@ -41,6 +41,7 @@ export class Room {
   focusKey: string | undefined;
   /** That of whoever last opened or entered the room. It holds their secrets, so it is never written anywhere. */
   environment: Env | undefined;
+  private severalTabsAt = -Infinity;
   /** Set while the session can be neither seen nor taken for gone. There is no layout then, and no listing fires. */
   unreachable: Unreachable | undefined;
   private panesById = new Map<string, Pane>();
@@ -188,6 +189,7 @@ export class Room {
       const muxPid = layout && this.record.server?.pid;
       listSpool(this.home, { name: basename(this.state), spool: roomPaths(this.state).spool, muxPid });
     }
+    if ((this.layout?.tabs.length ?? 0) > 1) this.severalTabsAt = performance.now();
     this.layout = layout;
     this.lookedAt = at;
     this.panesById = new Map(layout?.tabs.flatMap((tab) => tab.panes.map((pane) => [pane.id, pane])));
@@ -215,7 +217,9 @@ export class Room {
   /** A session that went with several tabs at once was killed, which is no way to say that its work is done. */
   private endingOf(server: ServerAddress): Ending {
     if (!this.layout) return unseenEnding(this.state, server);
-    return { cause: this.link?.wasClosed && this.layout.tabs.length === 1 ? "closed" : "crash", at: Date.now() };
+    // A machine that shuts down ends the panes one by one.
+    const hadOneTab = this.layout.tabs.length === 1 && performance.now() > this.severalTabsAt + DOUBT_MS;
+    return { cause: this.link?.wasClosed && hadOneTab ? "closed" : "crash", at: Date.now() };
   }
 
   save(change: Partial<RoomRecord>): void {

@@ -83,7 +83,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   const teams = teamServices({ ...below, launcher, runs, stop, signals: new Signals(store) });
   const { cohorts, boards, flipped } = teams;
   const cards = new Cards(agents.fleet, agents.places, settings, { runs, idleStops, store, cohorts, boards });
-  const parts = { ...below, launcher, runs, cards, cohorts, boards, flipped, standings: worktrees.standings };
+  const parts = { ...below, launcher, runs, cards, cohorts, boards, flipped, standings: worktrees.standings, losses };
 
   markCardsRead(cards, agents.fleet, room);
   markTabs(room, cards);
@@ -92,7 +92,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
   new Sidebars(room, view, settings, paths.sidebars);
 
   const transcript = transcriptServices(parts);
-  const upkeep = upkeepServices({ ...parts, docking, losses });
+  const upkeep = upkeepServices({ ...parts, docking });
 
   return {
     fleet: agents.fleet,
@@ -103,7 +103,7 @@ export function assemble(state: string, record: RoomRecord, env: Env) {
     methods: {
       ...roomMethods(room, () => docking.settled()),
       ...controlMethods(parts),
-      ...launchMethods({ ...parts, worktrees, losses }),
+      ...launchMethods({ ...parts, worktrees }),
       ...rebirth.methods,
       ...messageMethods,
       ...askServices(parts).methods,

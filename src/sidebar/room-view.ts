@@ -2,12 +2,14 @@ import type { Cards, Change } from "../cards/cards.ts";
 import { describeProblem } from "../config/problem.ts";
 import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
+import type { Losses } from "../launch/rebirth/losses.ts";
 import { Emitter } from "../os/emitter.ts";
 import { type Env, tilde } from "../os/paths.ts";
 import { roomPaths } from "../room/paths.ts";
 import type { Room } from "../room/room.ts";
 import type { Settings } from "../room/settings.ts";
 import { damageNotice } from "../store/damage.ts";
+import { plural } from "../term/format.ts";
 import type { Standings } from "../worktrees/standings.ts";
 import { type Alert, buildModel, type Model, type ProcessRow } from "./view/model.ts";
 
@@ -18,6 +20,7 @@ export interface Sources {
   presence: Presence;
   settings: Settings;
   standings: Standings;
+  losses: Losses;
   env: Env;
 }
 
@@ -35,6 +38,7 @@ export class RoomView {
       this.changed.emit(change);
     };
     sources.cards.changed.on(invalidate);
+    sources.losses.changed.on(() => invalidate("urgent"));
     sources.presence.surveyed.on(() => invalidate("urgent"));
     sources.standings.changed.on(({ switched }) =>
       switched ? sources.cards.remake("routine") : invalidate("routine"),
@@ -78,10 +82,12 @@ export class RoomView {
   }
 
   private alerts(): Alert[] {
-    const { room, settings, env } = this.sources;
+    const { room, settings, losses, env } = this.sources;
+    const parked = losses.parked.length;
     const problem = settings.problems.find(({ severity }) => severity === "error");
     this.damage &&= damageNotice(roomPaths(room.state).database);
     return [
+      ...(parked > 0 ? [{ text: `${plural(parked, "agent")} parked`, fix: "see `rimz agents resume`" }] : []),
       ...(problem ? [{ text: describeProblem({ ...problem, file: tilde(problem.file, env) }), fix: problem.fix }] : []),
       ...(this.damage ? [{ text: this.damage.text, fix: "see `rimz doctor`" }] : []),
     ];

@@ -1,8 +1,9 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { send } from "../rig/messages.ts";
 import { missing } from "../rig/programs.ts";
 import { RealRoom } from "../rig/real-room.ts";
 import { crash } from "../rig/rebirth.ts";
+import { until } from "../rig/wait.ts";
 
 const PAIR = `---
 leader: lead
@@ -62,3 +63,24 @@ test.skipIf(missing("tmux"))(
   },
   180_000,
 );
+
+describe.skipIf(missing("tmux"))("a real agent that returns", () => {
+  test("keeps the stricter mode that it was switched to, and stays parked if it cannot start", async () => {
+    await using room = await new RealRoom().open();
+    const [claude, codex] = [await room.start("claude-auto", "-n", "ann"), await room.start("codex", "-n", "cody")];
+    await claude.shows(/mode on/);
+    const isPlanning = async () => /plan mode on/.test(await claude.screen()) || void (await claude.press("BTab"));
+    await until("plan mode", isPlanning, { every: 500, describe: () => claude.screen() });
+    for (const name of ["@ann", "@cody"]) await room.ok(["message", name, "--wait", "hello"]);
+    await codex.prompt("[[slow 100]]");
+    await codex.goes("running");
+    const sent = await send(room, ["@cody", "kept"]);
+
+    await crash(room);
+    room.write(".codex/config.toml", `${room.read(".codex/config.toml")}\nnot toml\n`);
+    await room.ok(["start", "--no-attach"]);
+    await room.shows(await room.agentWhere("@ann", "start", ({ pid }) => pid !== null), /plan mode on/);
+    await room.sidebarShows(/1 agent parked/);
+    expect(await sent.status()).toBe("queued");
+  });
+});

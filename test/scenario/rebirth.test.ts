@@ -57,6 +57,22 @@ describe.skipIf(missing("tmux"))("rebirth", () => {
     expect(room.serverLog()).not.toContain("restarting");
   });
 
+  test("takes panes that end one by one for a shutdown, and shows who is parked", async () => {
+    await using room = await new LaunchRoom().open();
+    const agents = [await busy(room, "-n", "ann"), await busy(room, "-n", "bob")];
+    const shell = await room.shell();
+    for (const agent of agents) {
+      await room.tmux("kill-pane", "-t", paneOf(agent));
+      await until("its tab to go", async () => !(await room.panes()).some(({ id }) => id === paneOf(agent)));
+      await room.agents();
+    }
+    await until("one tab", async () => (await room.tabNames()).length === 1);
+    await room.tmux("kill-pane", "-t", shell);
+    await until("the crash to show", async () => (await room.ok(["list"])).includes("crashed · 2 agents"));
+    await room.ok([...START, "--no-resume"]);
+    await room.sidebarShows(/2 agents parked/);
+  });
+
   test("after a reboot the tree is held, and saying no ends only the offer", async () => {
     await using room = await new LaunchRoom().open();
     const ann = await busy(room, "-n", "ann", "-w", "tree");

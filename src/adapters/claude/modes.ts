@@ -17,7 +17,10 @@ const GRANTS =
 
 export function modeIn(args: readonly string[]): Mode | undefined {
   if (args.includes("--dangerously-skip-permissions")) return "yolo";
-  const named = takeFlag(args, ["--permission-mode"]).values.at(-1);
+  return modeNamed(takeFlag(args, ["--permission-mode"]).values.at(-1));
+}
+
+export function modeNamed(named: string | undefined): Mode | undefined {
   // One that we do not know may be any.
   return named === undefined ? undefined : Object.hasOwn(MODES, named) ? MODES[named] : "yolo";
 }

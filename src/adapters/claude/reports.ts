@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Report } from "../adapter.ts";
 import type { Ask, Fact, TurnError } from "../events.ts";
 import { callKey, count, identifier, lenient, opensSession, permissionFor, ToolInput, text } from "../payload.ts";
+import { modeNamed } from "./modes.ts";
 
 const Effort = lenient(v.object({ level: text }));
 
@@ -30,6 +31,7 @@ const Hook = v.object({
   agent_id: text,
   agent_type: text,
   source: text,
+  permission_mode: text,
   prompt: text,
   tool_name: v.fallback(v.string(), "tool"),
   tool_input: ToolInput,
@@ -74,6 +76,8 @@ export function readReport(payload: unknown): Report | undefined {
     const details = { model: hook.model, effort: hook.effort?.level, window: hook.context_window?.context_window_size };
     facts.push({ type: "described", details });
   }
+  if (!hook.agent_id && hook.permission_mode && ["UserPromptSubmit", "Stop"].includes(hook.hook_event_name))
+    facts.push({ type: "described", details: { mode: modeNamed(hook.permission_mode) } });
   return {
     session: hook.session_id,
     transcript: hook.transcript_path,

@@ -9,15 +9,15 @@ export async function agrees(message: string): Promise<boolean> {
   return (await ask(message, true)) === true;
 }
 
-/** Enter says no, and keys meant for an earlier question say nothing. Undefined on Ctrl-C or the end of the input. */
-export async function consents(message: string): Promise<boolean | undefined> {
+/** Keys meant for an earlier question say nothing. Undefined on Ctrl-C or the end of the input. */
+export async function consents(message: string, initialValue = false): Promise<boolean | undefined> {
   const { stdin } = process;
   const drop = (): void => {};
   if (stdin.readableEnded) return undefined;
   stdin.setRawMode(true).on("data", drop).resume();
   await Bun.sleep(TYPE_AHEAD_MS);
   stdin.off("data", drop).pause();
-  return stdin.readableEnded ? undefined : ask(message, false);
+  return stdin.readableEnded ? undefined : ask(message, initialValue);
 }
 
 /** Undefined on Ctrl-C or the end of the input. */

@@ -32,7 +32,7 @@ export async function recover(client: Client, { parked, death }: Offer, terms: T
   if (death) out.note(headline(death, terms.timeZone));
   const prompts = terms.asks && interactive ? await import("../hooks/ask.ts") : undefined;
   const kinds = [...new Set(parked.map(({ kind }) => kind))].join(", ");
-  const answer = prompts ? await prompts.ask(`Recover ${plural(parked.length, "agent")} (${kinds})?`, true) : true;
+  const answer = prompts ? await prompts.consents(`Recover ${plural(parked.length, "agent")} (${kinds})?`, true) : true;
   if (answer === undefined) return out.note(parkedNotice(parked));
   if (!answer) return decline(parked);
 

@@ -2,6 +2,8 @@ import type { Agent } from "../../fleet/agent.ts";
 import type { Fleet } from "../../fleet/fleet.ts";
 import type { Presence, Survey } from "../../fleet/presence.ts";
 import type { Queue } from "../../messages/queue.ts";
+import { Emitter } from "../../os/emitter.ts";
+import { DOUBT_MS } from "../../room/ending.ts";
 import type { Room } from "../../room/room.ts";
 import type { Store } from "../../store/store.ts";
 import type { CheckoutHolds } from "../../worktrees/holds.ts";
@@ -24,14 +26,13 @@ interface Loss {
   boot: string;
 }
 
-/** A dying multiplexer, or a machine that shuts down, ends the agents a moment before the session. */
-const DOUBT_MS = 2000;
-
 /**
  * The agents that went down with the room. One whose end could be that is in doubt, and is forgotten if the session
  * outlives it. Otherwise it is parked, with its queued messages and its checkout, until it returns or is given up.
  */
 export class Losses {
+  /** Fires after a commit that has parked an agent, or ended its wait. */
+  readonly changed = new Emitter();
   private readonly losses = new Map<string, Loss>();
   private timer: Timer | undefined;
 
@@ -130,12 +131,14 @@ export class Losses {
     const insert = this.parts.store.db.query("INSERT OR REPLACE INTO losses VALUES (?, ?, ?, ?)");
     insert.run(agent.id, notedAt, Number(isParked), boot);
     if (isParked) this.parts.holds.hold(holder(agent.id), agent.cwd, `@${agent.petName} awaits recovery there`);
+    if (isParked) this.parts.store.afterCommit(() => this.changed.emit());
   }
 
   private remove(id: string): void {
     this.losses.delete(id);
     this.parts.store.db.query("DELETE FROM losses WHERE agent = ?").run(id);
     this.parts.holds.release(holder(id));
+    this.parts.store.afterCommit(() => this.changed.emit());
   }
 }
 

@@ -1,12 +1,14 @@
 import type { Agent } from "../../fleet/agent.ts";
+import { exitCodeOf } from "../../fleet/intake.ts";
 import type { Death, Ending } from "../../room/ending.ts";
 
 /** Ends that nobody is known to have asked for. The signals are those of a hang-up and of a shutdown. */
 const UNEXPLAINED = /^(the room closed|its pane closed|its process ended|ended by signal (1|9|15))$/;
 const NEVER_OPENED = /^(it never started|its pane could not be opened)$/;
 
-export function isFailedReturn({ follows, ended }: Agent): boolean {
-  return follows !== undefined && NEVER_OPENED.test(ended?.cause ?? "");
+export function isFailedReturn({ follows, ended, activity }: Agent): boolean {
+  const failedToStart = activity.startingSince !== undefined && (exitCodeOf(ended) ?? 0) > 0;
+  return follows !== undefined && (failedToStart || NEVER_OPENED.test(ended?.cause ?? ""));
 }
 
 /** Runs and subagents never return: they fail, and their callers are told so. */
