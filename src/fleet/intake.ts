@@ -5,25 +5,14 @@ import { errorMessage } from "../os/errors.ts";
 import { processTable } from "../os/process-table.ts";
 import { type Delivery, UnreadablePayload } from "../spool/spool.ts";
 import type { Store } from "../store/store.ts";
-import type { Evidence } from "./activity.ts";
 import type { Adoption } from "./adoption.ts";
 import { type Agent, changeSession } from "./agent.ts";
+import type { Exit } from "./exit.ts";
 import type { Fleet } from "./fleet.ts";
 
 /** The kind under which a launch file reports its agent's pid and exit. */
 export const LAUNCH_KIND = "launch";
 const LaunchReport = v.union([v.object({ pid: v.number() }), v.object({ exit: v.number() })]);
-
-/** An end that the agent's launch lived to report. */
-interface Exit extends Evidence {
-  /** As a shell gives it: 128 more than the number of a signal. */
-  exitCode: number;
-}
-
-/** Undefined for an end that no launch reported. */
-export function exitCodeOf(ended: Evidence | Exit | undefined): number | undefined {
-  return ended && "exitCode" in ended ? ended.exitCode : undefined;
-}
 
 /** How long a report waits for some pane's title to show its session. */
 const UNCLAIMED_MS = 60_000;

@@ -1,6 +1,6 @@
 import type { Agent } from "../fleet/agent.ts";
+import { exitCodeOf } from "../fleet/exit.ts";
 import type { Fleet } from "../fleet/fleet.ts";
-import { exitCodeOf } from "../fleet/intake.ts";
 import type { Places } from "../fleet/places.ts";
 import type { Presence } from "../fleet/presence.ts";
 import { gitDirectories } from "../git/checkout.ts";

@@ -1,5 +1,5 @@
 import type { Agent } from "../../fleet/agent.ts";
-import { exitCodeOf } from "../../fleet/intake.ts";
+import { exitCodeOf } from "../../fleet/exit.ts";
 import type { Death, Ending } from "../../room/ending.ts";
 
 /** Ends that nobody is known to have asked for. The signals are those of a hang-up and of a shutdown. */
