@@ -20,8 +20,7 @@ function openSpool(sandbox: Sandbox) {
     (readText(join(spool, "log")) ?? "")
       .split("\n")
       .slice(0, -1)
-      .filter((line) => line !== "")
-      .map((line) => JSON.parse(sandbox.read(join(spool, "p", line.split(" ")[0]))));
+      .map((line) => JSON.parse(sandbox.read(join(spool, "p", line.trim().split(" ")[0]))));
   const reported = (look: (payload) => unknown) =>
     until("a report", () => reports().find(look), { describe: () => JSON.stringify(reports()) });
   return { spool, reported };
