@@ -1,7 +1,7 @@
 import { type Cell, parseLayout } from "../definitions/layout.ts";
 import { handleProblem } from "../definitions/names.ts";
 import type { Team } from "../definitions/team.ts";
-import { UserError } from "../os/errors.ts";
+import { usage } from "../os/errors.ts";
 import { MAX_PROMPT_BYTES, promptTooLong } from "./prompt.ts";
 import { type LaunchRequest, overridesOf } from "./request.ts";
 import { type AgentSeat, agentSeat, agentsOf, type Seat, seatFor, type Vocabulary } from "./seat.ts";
@@ -12,10 +12,6 @@ export interface Plan {
   team: Team | undefined;
   /** Whether it names the team itself. */
   isWhole: boolean;
-}
-
-function usage(message: string, fix: string): UserError {
-  return new UserError("usage", message, { fix });
 }
 
 /**

@@ -40,3 +40,7 @@ export function errorCode(error: unknown): string | undefined {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function usage(message: string, fix: string): UserError {
+  return new UserError("usage", message, { fix });
+}

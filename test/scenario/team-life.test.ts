@@ -1,10 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { ifPresent } from "../../src/os/files.ts";
 import { missing } from "../rig/programs.ts";
 import { as, TeamRoom } from "../rig/team-room.ts";
 import { until } from "../rig/wait.ts";
-
-const _STAMP = /\d{4}-\d\d-\d\dT[\d:]{8}[+-]\d\d:\d\d/g;
 
 describe.skipIf(missing("tmux"))("a team", () => {
   let room: TeamRoom;
@@ -13,10 +10,6 @@ describe.skipIf(missing("tmux"))("a team", () => {
   });
   afterAll(() => room[Symbol.asyncDispose]());
   const flip = (...words: string[]) => room.ok(["teams", "flip", ...words]);
-  const _killServer = () => {
-    // One that lost the race for the lock may be gone already.
-    for (const pid of room.servers()) ifPresent(() => process.kill(pid, "SIGKILL"));
-  };
 
   test("that is stopped holds its checkout until a flip to Done", async () => {
     const { name, coder, path } = await room.duo("held");

@@ -2,7 +2,7 @@ import { findCheckout } from "../../git/checkout.ts";
 import { MAX_PROMPT_BYTES, promptTooLong } from "../../launch/prompt.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import { parseDuration } from "../../os/duration.ts";
-import { exitCodeOf, UserError } from "../../os/errors.ts";
+import { exitCodeOf, UserError, usage } from "../../os/errors.ts";
 import { isWithin, tilde } from "../../os/paths.ts";
 import { inheritedWorkspace, resolveWorkspace } from "../../room/workspace.ts";
 import type { ParamsOf } from "../../rpc/method.ts";
@@ -28,10 +28,6 @@ interface Running {
 
 const USUAL_ATTEMPTS = 3;
 const MAX_ATTEMPTS = 100;
-
-function usage(message: string, fix: string): UserError {
-  return new UserError("usage", message, { fix });
-}
 
 /** `rimz agents SPEC PROMPT -p`. */
 export async function supervise(launch: LaunchRequest, flags: Flags, context: Context): Promise<void> {

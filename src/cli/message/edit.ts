@@ -1,7 +1,8 @@
+import { usage } from "../../os/errors.ts";
 import { defineCommand } from "../command.ts";
 import { connect } from "../connect.ts";
 import { changeFlags, messageId, readChanges } from "./changes.ts";
-import { describeReceipt, localZone, usage } from "./receipt.ts";
+import { describeReceipt, localZone } from "./receipt.ts";
 
 export const command = defineCommand({
   summary: "Change a queued message",

@@ -1,12 +1,12 @@
 import type { MessageJson } from "../../messages/json.ts";
 import { type MessageStatus, STATUSES } from "../../messages/message.ts";
+import { usage } from "../../os/errors.ts";
 import { formatAge } from "../../term/format.ts";
 import { plainLine } from "../../term/sanitize.ts";
 import { clip, gap, type Line, type Span, span } from "../../term/style.ts";
 import { table } from "../../term/table.ts";
 import { choice, defineCommand, json, optional, toggle, valued } from "../command.ts";
 import { connect } from "../connect.ts";
-import { usage } from "./receipt.ts";
 
 export const command = defineCommand({
   summary: "List messages, newest first",

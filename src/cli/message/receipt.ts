@@ -1,5 +1,4 @@
 import type { Receipt } from "../../messages/send-methods.ts";
-import { UserError } from "../../os/errors.ts";
 
 export function describeReceipt({ id, handle, status, blocker, compacting, error }: Receipt): string {
   if (status === "sent" || status === "delivered")
@@ -13,8 +12,4 @@ export function describeReceipt({ id, handle, status, blocker, compacting, error
 /** The server has an environment of its own, so a time of day comes with the caller's zone. */
 export function localZone(): string {
   return Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
-export function usage(message: string, fix: string): UserError {
-  return new UserError("usage", message, { fix });
 }

@@ -1,10 +1,11 @@
 import type { Receipt } from "../../messages/send-methods.ts";
 import { parseDuration, readDuration } from "../../os/duration.ts";
+import { usage } from "../../os/errors.ts";
 import { choice, defineCommand, maybeValued, optional, repeated, toggle, valued } from "../command.ts";
 import { connect } from "../connect.ts";
 import type { Context } from "../context.ts";
 import { isPiped, withPiped } from "../input.ts";
-import { describeReceipt, localZone, usage } from "./receipt.ts";
+import { describeReceipt, localZone } from "./receipt.ts";
 import { fromArgument, fromFile, fromStdin } from "./text.ts";
 
 const PARKING = ["on", "schedule", "after"];
